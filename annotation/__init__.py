@@ -1,0 +1,1 @@
+"""What people do: studies, review, the audit and triage."""

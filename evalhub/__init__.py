@@ -1,0 +1,1 @@
+"""The ways in: pages and commands, with settings and accounts."""

@@ -1,0 +1,1 @@
+"""What is measured: eval sets, runs, ratings and jobs, over plain libraries."""
