@@ -1,0 +1,125 @@
+"""Read the drawing out of a model's reply. A broken one is a result, and is never repaired."""
+
+import math
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+from lxml import etree
+
+from scoring.svg.find import Unfinished, find_drawing
+
+SVG_NAMESPACE = "http://www.w3.org/2000/svg"
+MAX_REPLY_CHARACTERS = 32_000_000
+MAX_DRAWING_BYTES = 10_000_000  # The most that libxml2 takes with its own guards on.
+MAX_ELEMENTS = 100_000
+
+# Without huge_tree, libxml2 refuses entity bombs and nesting deeper than 256.
+_PARSER = etree.XMLParser(resolve_entities="internal", no_network=True, encoding="utf-8")  # type: ignore[arg-type]
+_OVER_A_LIMIT = re.compile("amplification|depth|too (?:long|big)|limit exceeded", re.IGNORECASE)
+_COUNT_ELEMENTS = etree.XPath("count(//*)")
+_DOCTYPE = re.compile(
+    r"<!DOCTYPE[^<>\[]*+\[(?>.*?\]\s*+>)(?:\s|<!--(?>.*?-->)|<\?(?>.*?\?>))*+", re.DOTALL
+)
+_OUTSIDE_ENTITY = re.compile(r"<!ENTITY\s++(?:%|[^\s<]++\s++(?:SYSTEM|PUBLIC))")
+_NUMBER = r"([+-]?+(?:[0-9]*+\.[0-9]++|[0-9]++)(?:[eE][+-]?[0-9]++)?+)"
+_VIEWBOX = re.compile(r"\s*+" + r"\s*+,?+\s*+".join([_NUMBER] * 4) + r"\s*+", re.ASCII)
+
+
+class Problem(StrEnum):
+    EMPTY = "empty"
+    NO_SVG = "no_svg"
+    CUT_OFF = "cut_off"
+    MALFORMED = "malformed"
+    TOO_LARGE = "too_large"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A reply's drawing in `root`, or else a `problem` and a sentence on `why`."""
+
+    root: etree._Element | None = None
+    source: str = ""
+    problem: Problem | None = None
+    why: str = ""
+    has_viewbox: bool = False
+    has_xmlns: bool = False
+
+
+class _Unreadable(Exception):
+    def __init__(self, problem: Problem, why: str) -> None:
+        self.problem, self.why = problem, why
+
+
+def read_reply(reply: str) -> Reading:
+    """Parse the last outermost SVG outside any thinking block. Never raises."""
+    source = ""
+    try:
+        source, is_closed = _source(reply)
+        if not is_closed:
+            raise _Unreadable(Problem.CUT_OFF, "The SVG stops before its closing tag.")
+        root = _parse(source)
+        has_xmlns = root.tag != "svg"
+        if not has_xmlns:
+            root = _with_namespace(root)
+        if root.tag != f"{{{SVG_NAMESPACE}}}svg":
+            why = f"The root must be <svg>, in lower case, in the namespace {SVG_NAMESPACE}."
+            raise _Unreadable(Problem.MALFORMED, why)
+    except _Unreadable as error:
+        return Reading(source=source, problem=error.problem, why=error.why)
+    return Reading(root, source, has_viewbox=viewbox(root) is not None, has_xmlns=has_xmlns)
+
+
+def viewbox(root: etree._Element) -> tuple[float, float, float, float] | None:
+    """The viewBox as x, y, width and height, if it is four finite numbers with an area."""
+    numbers = _VIEWBOX.fullmatch(root.get("viewBox", ""))
+    if numbers is None:
+        return None
+    x, y, width, height = box = tuple(map(float, numbers.groups()))
+    is_usable = width > 0 and height > 0 and all(map(math.isfinite, box))
+    return (x, y, width, height) if is_usable else None
+
+
+def _source(reply: str) -> tuple[str, bool]:
+    """The drawing's text, with any DOCTYPE that declares its entities, and whether it closes."""
+    if not reply or reply.isspace():
+        raise _Unreadable(Problem.EMPTY, "The reply is empty.")
+    if len(reply) > MAX_REPLY_CHARACTERS:
+        why = f"The reply is longer than {MAX_REPLY_CHARACTERS:,} characters."
+        raise _Unreadable(Problem.TOO_LARGE, why)
+    try:
+        span = find_drawing(reply)
+    except Unfinished:
+        raise _Unreadable(Problem.CUT_OFF, "The reply stops while still thinking.") from None
+    if span is None:
+        raise _Unreadable(Problem.NO_SVG, "The reply holds no SVG.")
+    start = reply.rfind("<!DOCTYPE", 0, span.start)
+    if start < 0 or not _DOCTYPE.fullmatch(reply, start, span.start):
+        start = span.start
+    return reply[start : span.end], span.end is not None
+
+
+def _parse(source: str) -> etree._Element:
+    data = source.encode(errors="surrogatepass")  # The parser then says where the surrogate is.
+    if len(data) > MAX_DRAWING_BYTES:
+        raise _Unreadable(Problem.TOO_LARGE, f"The SVG is over {MAX_DRAWING_BYTES:,} bytes.")
+    if source.startswith("<!DOCTYPE") and _OUTSIDE_ENTITY.search(source):
+        why = "The SVG declares an outside or parameter entity, which is never read."
+        raise _Unreadable(Problem.MALFORMED, why)
+    try:
+        root = etree.fromstring(data, _PARSER)
+    except etree.XMLSyntaxError as error:
+        cause = " ".join(error.msg.split())[:200]
+        if _OVER_A_LIMIT.search(cause):
+            why = "The SVG nests too deep, or its entities or names grow too large."
+            raise _Unreadable(Problem.TOO_LARGE, why) from None
+        raise _Unreadable(Problem.MALFORMED, f"The SVG is not well-formed: {cause}.") from None
+    if _COUNT_ELEMENTS(root) > MAX_ELEMENTS:  # type: ignore[operator]
+        raise _Unreadable(Problem.TOO_LARGE, f"The SVG has over {MAX_ELEMENTS:,} elements.")
+    return root
+
+
+def _with_namespace(root: etree._Element) -> etree._Element:
+    """Parse again with the declaration, so that it reaches just the elements that it would."""
+    text = etree.tostring(root, encoding="unicode")
+    return _parse(text.replace("<svg", f'<svg xmlns="{SVG_NAMESPACE}"', 1))
