@@ -1,0 +1,1 @@
+"""Generated cases that carry the expectations which score them."""
