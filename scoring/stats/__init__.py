@@ -1,0 +1,1 @@
+"""Agreement, rates and rankings from plain arrays. docs/statistics.md gives the methods."""
