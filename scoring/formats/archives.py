@@ -1,0 +1,40 @@
+"""Opening a zip, which a workbook is too."""
+
+import lzma
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+from zipfile import BadZipFile, ZipFile
+
+from scoring.errors import BadInput
+from scoring.formats import limits
+
+_DAMAGE = (BadZipFile, EOFError, OSError, NotImplementedError, zlib.error, lzma.LZMAError)
+
+
+def is_zip(stream: IO[bytes]) -> bool:
+    stream.seek(0)
+    return stream.read(4) in (b"PK\3\4", b"PK\5\6")
+
+
+def is_workbook(archive: ZipFile) -> bool:
+    return "xl/workbook.xml" in archive.namelist()
+
+
+@contextmanager
+def open_zip(stream: IO[bytes]) -> Iterator[ZipFile]:
+    """Open a zip, and refuse it if it proves damaged, now or while it is read."""
+    try:
+        with ZipFile(stream) as archive:
+            if any(member.flag_bits & 1 for member in archive.infolist()):
+                raise BadInput("The zip has a password. Save it without one.")
+            yield archive
+    except (*_DAMAGE, ValueError) as error:
+        raise BadInput(f"The file is damaged or cut off ({error}).") from None
+
+
+def check_expansion(archive: ZipFile, limit: int) -> None:
+    # The stated sizes can be trusted: zipfile reads no more of a member than its size.
+    size = sum(member.file_size for member in archive.infolist())
+    limits.check_size("Unzipped, the file", size, limit)

@@ -1,0 +1,135 @@
+"""The shape of `expect`. Only `expect.clean_expect` imports this, when it has one to check."""
+
+import re
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from scoring.errors import BadInput
+from scoring.formats import limits
+from scoring.formats.cells import as_text, quoted
+
+
+def _listed(value: object) -> object:
+    """Take a box as SVG writes it too: "0 0 800 600"."""
+    if isinstance(value, str):
+        return [float(word) for word in value.replace(",", " ").split()]
+    return value
+
+
+def _box(box: list[float]) -> list[float]:
+    if len(box) != 4 or min(box[2:]) <= 0:
+        raise ValueError("Write [x, y, width, height], with a width and a height above 0")
+    return box
+
+
+def _range(ends: list[float]) -> list[float]:
+    if len(ends) != 2 or not 0 <= ends[0] <= ends[1]:
+        raise ValueError("Write [lowest, highest], neither below 0")
+    return ends
+
+
+def _pair(names: list[str]) -> list[str]:
+    if len(names) != 2 or names[0] == names[1]:
+        raise ValueError("Write two different parts: [in front, behind]")
+    return names
+
+
+def _picture(reference: str) -> str:
+    if not reference.startswith("data:image/") and not re.search(r"<(\w+:)?svg\b", reference):
+        raise ValueError("Give an SVG, or an image's data URI")
+    return reference
+
+
+def _pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"This is not a regular expression: {error}") from None
+    return pattern
+
+
+def _number_as_text(value: object) -> object:
+    return as_text(value) if isinstance(value, int | float) else value
+
+
+Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.NAME_LENGTH)
+]
+Answer = Annotated[str, BeforeValidator(_number_as_text)]
+Box = Annotated[list[Number], BeforeValidator(_listed), AfterValidator(_box)]
+Side = Literal[
+    "top-left", "top", "top-right", "left", "right", "bottom-left", "bottom", "bottom-right"
+]
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: object) -> object:
+        """Refuse a misspelt key, which would switch its check off unseen."""
+        if not isinstance(given, dict):
+            raise ValueError(f"Write an object with the keys {', '.join(cls.model_fields)}")
+        for key in sorted(given.keys() - cls.model_fields.keys()):
+            close = get_close_matches(key[:60].lower(), cls.model_fields, 1)
+            hint = f'Is it "{close[0]}"?' if close else f"Use {', '.join(cls.model_fields)}."
+            raise ValueError(f"{quoted(key)} is not a known key. {hint}")
+        return given
+
+
+class Part(Shape):
+    name: Name
+    box: Box | None = None
+    weight: Annotated[Number, Field(ge=0)] | None = None
+    aspect: Annotated[list[Number], AfterValidator(_range)] | None = None
+
+
+class Anchor(Shape):
+    part: Name
+    region: Literal[Side, "center"]
+
+
+class Expect(Shape):
+    viewbox: Box | None = None
+    parts: list[Part] | None = None
+    anchor: Anchor | None = None
+    in_front: list[Annotated[list[Name], AfterValidator(_pair)]] | None = None
+    light: Side | None = None
+    reference: Annotated[str, AfterValidator(_picture)] | None = None
+    basis: str | None = None
+
+    exact: Answer | None = None
+    choice: Answer | None = None
+    number: Number | None = None
+    contains: Answer | list[Answer] | None = None
+    pattern: Annotated[str, AfterValidator(_pattern)] | None = None
+    json_schema: dict[str, Any] | None = None
+    fields: dict[str, Any] | None = None
+    tool_call: dict[str, Any] | None = None
+
+
+def validate(given: dict[str, Any]) -> dict[str, Any]:
+    """Give the expectations without the keys that ask for nothing."""
+    # An empty `exact` does ask for something: an empty reply.
+    given = {k: None if v in ("", []) and k != "exact" else v for k, v in given.items()}
+    try:
+        return Expect.model_validate(given).model_dump(exclude_none=True)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"])
+        cause = fault["msg"].removeprefix("Value error, ")
+        stop = "" if cause.endswith((".", "?")) else "."
+        raise BadInput(f"expect{''.join(steps)}: {cause}{stop}") from None

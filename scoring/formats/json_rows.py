@@ -1,0 +1,130 @@
+"""JSON and JSON Lines: a list of objects, or objects one after another."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, TextIO
+
+from scoring.errors import BadInput
+from scoring.formats import limits
+from scoring.formats.cells import as_text, quoted, unique_keys
+from scoring.formats.columns import Column, Rows, find_header, locate
+
+_CHUNK = 1 << 18
+_GAP = re.compile(r"[\s,\ufeff]*")  # Joined files leave byte-order marks between rows.
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=unique_keys)
+
+
+def read_json(text: TextIO, columns: Sequence[Column]) -> Rows:
+    """Give the wanted cells of each object, numbered by its line, or by its place in a list."""
+
+    @lru_cache(maxsize=64)
+    def places_for(keys: tuple[str, ...]) -> list[int]:
+        return locate(keys, columns, row)
+
+    for row, record in _records(_Scanner(text), columns):
+        if not isinstance(record, dict):
+            cause = f'A row must be an object such as {{"{columns[0].name}": …}}'
+            raise BadInput(f"{cause}, not {quoted(as_text(record) or 'null')}.", row=row)
+        if record:
+            values = [*record.values(), ""]  # Absent columns, at place -1, are empty.
+            cells = [values[place] for place in places_for(tuple(record))]
+            for index, value in enumerate(cells):
+                if type(value) is not str:
+                    cells[index] = _spell(value, columns[index], row)
+            yield row, cells
+
+
+def _spell(value: object, column: Column, row: int) -> str:
+    if isinstance(value, dict | list) and not column.nested:
+        cause = "This must be text or a number, not a list or an object."
+        raise BadInput(cause, row=row, column=column.name)
+    return as_text(value)
+
+
+def _records(scanner: "_Scanner", columns: Sequence[Column]) -> Iterator[tuple[int, Any]]:
+    if scanner.take("["):
+        row = 1
+        while not scanner.take("]"):
+            if not scanner.peek():
+                raise BadInput("The list never closes. Is the file cut off?", row=row)
+            yield row, scanner.value(row)
+            row += 1
+        if scanner.peek():
+            raise BadInput(f"The list has ended, but line {scanner.line} holds more.")
+        return
+    first = True
+    while scanner.peek():
+        row = scanner.line
+        record = scanner.value(row)
+        if first and not scanner.peek() and (rows := _wrapped_rows(record, columns)):
+            yield from enumerate(rows, 1)
+        else:
+            yield row, record
+        first = False
+
+
+def _wrapped_rows(record: object, columns: Sequence[Column]) -> list[Any] | None:
+    """Find the rows in a document such as {"title": …, "rows": […]}."""
+    if not isinstance(record, dict) or find_header([list(record)], columns)[0]:
+        return None
+    lists = [v for v in record.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+    return lists[0] if len(lists) == 1 else None
+
+
+class _Scanner:
+    """Reads one JSON value at a time from a window that moves along the text."""
+
+    def __init__(self, text: TextIO) -> None:
+        self.text, self.window, self.at, self.line = text, text.read(_CHUNK), 0, 1
+        self.line_end = "\r" if "\r" in self.window[:-1] and "\n" not in self.window else "\n"
+
+    def peek(self) -> str:
+        """Move to the next value or bracket, and give its first character, or "" at the end."""
+        while True:
+            gap = _GAP.match(self.window, self.at)
+            self._move(gap.end() if gap else self.at)
+            if self.at < len(self.window) or not self._extend():
+                return self.window[self.at : self.at + 1]
+
+    def take(self, bracket: str) -> bool:
+        found = self.peek() == bracket
+        self.at += found
+        return found
+
+    def value(self, row: int) -> Any:
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self.window, self.at)
+            except json.JSONDecodeError as error:
+                # Only an error at the window's edge can be cured by reading on.
+                at_edge = "Unterminated" in error.msg or error.pos > len(self.window) - 12
+                if not at_edge:
+                    near = quoted(self.window[error.pos : error.pos + 20].strip())
+                    cause = f"This is not valid JSON: {error.msg}, at {near}."
+                elif len(self.window) - self.at > limits.ROW_SIZE:
+                    cause = f"The row is over the limit of {limits.ROW_SIZE // limits.MB} MB."
+                elif self._extend():
+                    continue
+                else:
+                    cause = f"The JSON is unfinished ({error.msg}). Is the file cut off?"
+            except BadInput as error:
+                cause = error.cause
+            except (RecursionError, ValueError):
+                cause = "The JSON is too deeply nested, or a number in it is too long."
+            else:
+                self._move(end)
+                return value
+            raise BadInput(cause, row=row)
+
+    def _move(self, to: int) -> None:
+        if self.window.find(self.line_end, self.at, to) >= 0:  # Far quicker than counting none.
+            self.line += self.window.count(self.line_end, self.at, to)
+        self.at = to
+
+    def _extend(self) -> bool:
+        rest = self.window[self.at :]
+        more = self.text.read(max(_CHUNK, min(len(rest), limits.ROW_SIZE + 1 - len(rest))))
+        self.window, self.at = rest + more, 0
+        return bool(more)

@@ -1,0 +1,114 @@
+"""Files and folders of model outputs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from scoring.errors import BadInput
+from scoring.formats import cells
+from scoring.formats.cases import CaseNames, case_columns, name_from_prompt
+from scoring.formats.columns import Column
+from scoring.formats.expect import kind_of
+from scoring.formats.folders import holds_drawings, open_folder
+from scoring.formats.tables import Progress, read_table
+
+
+@dataclass(frozen=True, slots=True)
+class OutputRow:
+    row: int  # In a folder or zip, the drawing's place in order of model and case, from 1.
+    case: str
+    prompt: str
+    model: str
+    output: str
+    kind: str
+    item: str | None
+    sample: int | None
+    expect: dict[str, Any]
+    tags: dict[str, str]
+    latency_ms: float | None
+    cost_usd: float | None
+
+
+_COLUMNS = (
+    Column("model", cells.name, required=True),
+    Column("output", required=True, repeats=False),
+    Column("item", cells.optional_name),
+    Column("sample", cells.whole_number),
+    Column("latency_ms", cells.amount),
+    Column("cost_usd", cells.amount),
+)
+
+
+def read_outputs(
+    path: Path,
+    *,
+    prompts: Mapping[str, str] | None = None,
+    need_prompts: bool = True,
+    progress: Progress = None,
+) -> Iterator[OutputRow]:
+    """Read a table, or a folder or zip of MODEL/CASE.svg files.
+
+    `prompts` supplies, by case, those that the file lacks. Without `need_prompts`, a case may
+    have none, and drawings may have no model folder.
+    """
+    typed = {cells.text(case): cells.prose(prompt) for case, prompt in (prompts or {}).items()}
+    read = _from_drawings if holds_drawings(path) else _from_table
+    return read(path, typed, need_prompts, progress)
+
+
+def _from_table(
+    path: Path, typed: Mapping[str, str], need_prompts: bool, progress: Progress
+) -> Iterator[OutputRow]:
+    columns = [*case_columns("prompt" if need_prompts and not typed else ""), *_COLUMNS]
+    names = CaseNames()
+    items: dict[tuple[str, str, str], int] = {}
+    for values in read_table(path, columns, progress=progress):
+        row, case, prompt, kind, expect, tags, model, output, item, sample, latency, cost = values
+        prompt = prompt or typed.get(case, "")
+        if not prompt and not case:
+            raise BadInput("The row has neither a prompt nor a case.", row=row, column="prompt")
+        if not prompt and need_prompts:
+            cause = f"The case {cells.quoted(case)} has no prompt. Write it in each of its rows."
+            raise BadInput(cause, row=row, column="prompt")
+        case, kind = case or name_from_prompt(prompt), kind or kind_of(expect)
+        names.add(row, case, prompt, kind, expect)
+        if item and (first := items.setdefault((item, case, model), row)) != row:
+            cause = f"{cells.quoted(item)} is in row {first} too, with the same case and model."
+            raise BadInput(f"{cause} Give each sample its own item.", row=row, column="item")
+        yield OutputRow(
+            row, case, prompt, model, output, kind, item, sample, expect, tags, latency, cost
+        )
+
+
+def _from_drawings(
+    path: Path, typed: Mapping[str, str], need_prompts: bool, progress: Progress
+) -> Iterator[OutputRow]:
+    with open_folder(path) as folder:
+        drawings, cases = folder.drawings(), folder.cases()
+        if need_prompts:
+            if not drawings[0].model:
+                raise BadInput("Put each model's drawings in a folder of its own: MODEL/CASE.svg.")
+            _check_prompts({d.case for d in drawings if not typed.get(d.case)} - cases.keys())
+        for row, drawing in enumerate(drawings, 1):
+            name, model, text = drawing.case, drawing.model, drawing.text()
+            output = OutputRow(
+                row, name, typed.get(name, ""), model, text, "svg", None, None, {}, {}, None, None
+            )
+            if case := cases.get(name):
+                output = replace(
+                    output, prompt=case.prompt, kind=case.kind, expect=case.expect, tags=case.tags
+                )
+            if progress and (row % 100 == 0 or row == len(drawings)):
+                progress(row / len(drawings))
+            yield output
+
+
+def _check_prompts(lacking: set[str]) -> None:
+    if lacking:
+        more = f" and {len(lacking) - 1:,} more" if len(lacking) > 1 else ""
+        raise BadInput(
+            f"There is no prompt for the case {cells.quoted(min(lacking))}{more}. Put a table such "
+            "as prompts.csv, with the columns case and prompt, beside the models' folders, "
+            "or type the prompts on the upload page."
+        )

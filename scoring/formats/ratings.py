@@ -1,0 +1,66 @@
+"""Files of ratings."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from scoring.errors import BadInput
+from scoring.formats import cells
+from scoring.formats.columns import Column
+from scoring.formats.raters import BLIND, COMMENT, RATER, RATER_KIND, SET_ASIDE, RaterKinds
+from scoring.formats.tables import Progress, read_table
+
+
+class RatingRow(NamedTuple):  # Several times quicker to make than a frozen dataclass.
+    row: int
+    item: str | None
+    case: str | None
+    model: str | None
+    rater: str
+    rater_kind: str
+    dimension: str
+    score: int
+    comment: str = ""
+    drawn: str = "random"
+    blind: bool = True
+    set_aside: bool = False
+    flagged: bool = False
+    rubric: str | None = None
+    study: str | None = None
+
+
+def read_ratings(path: Path, *, progress: Progress = None) -> Iterator[RatingRow]:
+    """Give the rows that have a score. One without means "can't tell"."""
+    spellings: dict[str, str] = {}
+
+    def dimension(cell: str) -> str:
+        name = cells.name(cell)
+        return spellings.setdefault(cells.name_key(name), name)
+
+    columns = (  # In the order of RatingRow's fields.
+        Column("item", cells.optional_name),
+        Column("case", cells.optional_name),
+        Column("model", cells.optional_name),
+        RATER,
+        RATER_KIND,
+        Column("dimension", dimension, required=True),
+        Column("score", cells.score, required=True),
+        COMMENT,
+        Column("drawn", cells.one_of("random", "picked", "gold", default="random")),
+        BLIND,
+        SET_ASIDE,
+        Column("flagged", cells.boolean(default=False)),
+        Column("rubric", cells.optional_name),
+        Column("study", cells.optional_name),
+    )
+    kinds, scored = RaterKinds(), False
+    for rating in map(RatingRow._make, read_table(path, columns, progress=progress)):
+        if not rating.item and not (rating.case and rating.model):
+            cause = "Say what was rated: give an item, or a case and a model."
+            raise BadInput(cause, row=rating.row, column="item")
+        kinds.add(rating.row, rating.rater, rating.rater_kind)
+        if rating.score is not None:
+            scored = True
+            yield rating
+    if not scored:
+        raise BadInput("No row has a score.", column="score")

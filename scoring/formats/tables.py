@@ -1,0 +1,128 @@
+"""Reading and writing a table in any of its forms."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from operator import call
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from scoring.errors import BadInput
+from scoring.formats import limits
+from scoring.formats.archives import is_zip
+from scoring.formats.cells import as_text
+from scoring.formats.columns import Column, Rows
+from scoring.formats.decoding import open_text
+from scoring.formats.delimited import guard, read_delimited, unguard
+from scoring.formats.json_rows import read_json
+from scoring.formats.workbooks import read_workbook
+
+Progress = Callable[[float], None] | None
+
+_STARTS_AS_JSON = re.compile(r"""\s*(\[\s*([\[\]{]|$)|\{\s*(["'}]|$))""")
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@contextmanager
+def open_file(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        if path.exists() and not path.is_file():
+            raise BadInput(f"{path} is a folder or a pipe. Give a file.")
+        with path.open("rb") as stream:
+            limits.check_size("The file", path.stat().st_size, limits.FILE_BYTES)
+            yield stream
+    except OSError as error:
+        raise BadInput(f"{path} can't be read: {error.strerror}.") from None
+
+
+def read_table(
+    source: Path | IO[bytes], columns: Sequence[Column], *, progress: Progress = None
+) -> Iterator[tuple[Any, ...]]:
+    """Give each row's number, then its value for each column. The content tells the form."""
+    if isinstance(source, Path):
+        with open_file(source) as stream:
+            yield from read_table(stream, columns, progress=progress)
+        return
+    report = progress or (lambda share: None)
+    row = 0
+    try:
+        rows, unescape, position = _open_rows(source, columns, report)
+        parsers = [_parser(column, unescape) for column in columns]
+        for row, cells in rows:
+            try:
+                values = (row, *map(call, parsers, cells))
+            except BadInput as error:
+                raise BadInput(error.cause, row=row, column=error.column) from None
+            if row % 500 == 0 and position:
+                report(position())
+            yield values
+    except UnicodeError:
+        where = f"After row {row}, the" if row else "The"
+        cause = "file is not text in any one encoding. Save it as UTF-8 CSV, JSON or xlsx."
+        raise BadInput(f"{where} {cause}") from None
+    if not row:
+        raise BadInput("The file has no rows.")
+    report(1.0)
+
+
+def _open_rows(
+    stream: IO[bytes], columns: Sequence[Column], report: Callable[[float], None]
+) -> tuple[Rows, Callable[[str], str], Callable[[], float] | None]:
+    if is_zip(stream):
+        return read_workbook(stream, columns, report), str, None
+    stream.seek(0)
+    if stream.read(4) == _OLD_WORKBOOK:
+        raise BadInput("This workbook is an old .xls, or has a password. Save it as plain xlsx.")
+    size = stream.seek(0, io.SEEK_END)
+    text = open_text(stream)
+    head = text.read(1 << 16)
+    text.seek(0)
+    if not head.strip():
+        raise BadInput("The file is empty.")
+    if _STARTS_AS_JSON.match(head):
+        return read_json(text, columns), str, lambda: stream.tell() / size
+    return read_delimited(text, head, columns), unguard, lambda: stream.tell() / size
+
+
+def _parser(column: Column, unescape: Callable[[str], str]) -> Callable[[str], Any]:
+    def parse(cell: str) -> Any:
+        try:
+            return column.parse(unescape(cell))
+        except BadInput as error:
+            raise BadInput(error.cause, column=column.name) from None
+
+    return lru_cache(maxsize=4096)(parse) if column.repeats else parse
+
+
+def write_table(
+    rows: Iterable[Mapping[str, object]], columns: Sequence[str], format: Literal["csv", "jsonl"]
+) -> Iterator[bytes]:
+    """Give a table as UTF-8, a row at a time. A key that a row lacks is written as empty."""
+    if format == "jsonl":
+        for row in rows:
+            record = {column: _finite(row.get(column)) for column in columns}
+            # ASCII escapes keep lone surrogates, and the line breaks that only Unicode knows.
+            yield f"{json.dumps(record, default=str)}\n".encode()
+    else:
+        yield _csv_line(columns)
+        for row in rows:
+            yield _csv_line([_finite(row.get(column)) for column in columns])
+
+
+def _finite(value: object) -> object:
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _csv_line(values: Sequence[object]) -> bytes:
+    line = io.StringIO()
+    csv.writer(line).writerow(guard(v) if isinstance(v, str) else as_text(v) for v in values)
+    try:
+        return line.getvalue().encode()
+    except UnicodeEncodeError:  # UTF-8 has no way to hold a lone surrogate.
+        return _SURROGATE.sub("\ufffd", line.getvalue()).encode()
