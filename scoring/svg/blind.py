@@ -31,7 +31,9 @@ _SELECTABLE = re.compile(r"(?:data|aria)-.*|role|name")
 _EMPTIED = ("title", "desc", "metadata", "script")
 _NOWHERE = "data:,"  # Fails to load, as an outside address does in an <img>.
 
-_PLAIN_VALUE = re.compile(r"[-+0-9.,%\s]*+|#[0-9a-fA-F]{3,8}")
+_NUMBERS = re.compile(r"[-+0-9.,%\s]*+")
+_CSS_SYNTAX = re.compile(r"[#(\\@]|/\*")
+_LISTS_OF_NAMES = ("style", "font", "font-family")
 _PATH_DATA = re.compile(r"(?:[-+0-9.,\s]++|[zZ]|[aAcChHlLmMqQsStTvVeE](?=\s*+[-+0-9.]))*+")
 _TIMING = re.compile(r"(?:\\.|[^.;+\s])++")
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -63,7 +65,8 @@ class _Blinder:
     def drawing(self, root: etree._Element) -> bytes:
         etree.strip_tags(root, etree.Comment, etree.ProcessingInstruction)
         for element in list(root.iter(*(f"{{*}}{name}" for name in _EMPTIED))):
-            element.clear(keep_tail=True)  # It stays, as `:nth-child` counts it.
+            # The element itself stays, as `:nth-child` counts it.
+            element.clear(keep_tail=True)  # type: ignore[call-arg]
         sheets = {style: _own_text(style) for style in root.iter("{*}style")}
         selectable = frozenset(re.findall(r"[\[(]\s*+([\w-]++)", "".join(sheets.values())))
 
@@ -74,7 +77,7 @@ class _Blinder:
             copies[style].text = self._css(sheet)
 
         slots = list(_visible_text(root))
-        texts = self.mask.across([getattr(*slot) if slot else "\n" for slot in slots])
+        texts = self.mask.across([getattr(*slot) if slot else "|" for slot in slots])
         for slot, text in zip(slots, texts, strict=True):
             if slot:
                 setattr(copies[slot[0]], slot[1], text)
@@ -90,7 +93,7 @@ class _Blinder:
             namespace, name = SVG_NAMESPACE, "metadata"
         known = _SVG_ATTRIBUTES if namespace == SVG_NAMESPACE else _OTHER_ATTRIBUTES
         attributes = {}
-        for key, value in element.items():
+        for key, value in _attributes(element):
             if key in known:
                 attributes[key] = self._value(key, value)
             elif key in selectable and _SELECTABLE.fullmatch(key):
@@ -105,7 +108,7 @@ class _Blinder:
         return etree.SubElement(parent, tag, attributes, {None: namespace} if is_new else None)  # type: ignore[dict-item]
 
     def _value(self, key: str, value: str) -> str:
-        if _PLAIN_VALUE.fullmatch(value):
+        if _NUMBERS.fullmatch(value) and not key.endswith(("href", "src")):
             return value
         if (key, value) not in self._values:
             self._values[key, value] = self._rewritten(key.rpartition("}")[2], value)
@@ -127,7 +130,9 @@ class _Blinder:
                 return _TIMING.sub(lambda part: self._timing(part[0]), value)
             case "alt" | "label" | "placeholder" | "value":
                 return self.mask(value)
-        return self._css(value)
+        if attribute in _LISTS_OF_NAMES or _CSS_SYNTAX.search(value):
+            return self._css(value)
+        return self.name(value)
 
     def _timing(self, part: str) -> str:
         name = part.replace("\\", "")
@@ -143,11 +148,12 @@ class _Blinder:
             return dict.fromkeys(("attributeName", "from", "to", "by", "values"), "")
         values = {
             key: ";".join(self._value(target.strip(), item) for item in _items(key, value))
-            for key, value in animation.items()
+            for key, value in _attributes(animation)
             if key in ("from", "to", "by", "values")
         }
-        if prefix and animation.nsmap.get(prefix) == _XLINK and target == "href":
-            values["attributeName"] = "xlink:href"
+        if prefix:  # It must mean what it meant under the drawing's own prefixes.
+            is_link = animation.nsmap.get(prefix) == _XLINK and target == "href"
+            values["attributeName"] = "xlink:href" if is_link else ""
         return values
 
     def _css(self, css: str) -> str:
@@ -166,7 +172,7 @@ class _Blinder:
     def path(self, text: str) -> str:
         """Path data. "M1" is a move, even if it is also a model."""
         valid = _PATH_DATA.match(text).end()  # type: ignore[union-attr]
-        if valid == len(text):
+        if valid == len(text) or not self.mask.places(text):
             return text
         return text[:valid] + "?"  # A browser draws up to the first error, and no further.
 
@@ -182,7 +188,11 @@ class _Blinder:
             address = encode_data_uri(*file)
         target = unquote(fragment)
         renamed = self.name(target)
-        return address + hash_sign + (fragment if renamed == target else quote(renamed))
+        return (
+            address
+            + hash_sign
+            + (fragment if renamed == target else quote(renamed, errors="replace"))
+        )
 
     def file(self, uri: str) -> tuple[bytes, str] | None:
         """The blinded body and type of what a data URI holds, if that is an image or a font."""
@@ -199,6 +209,10 @@ class _Blinder:
         blinded = self.drawing(reading.root)
         self._embedding -= 1
         return blinded, SVG_TYPE
+
+
+def _attributes(element: etree._Element) -> list[tuple[str, str]]:
+    return element.items()  # type: ignore[return-value]
 
 
 def _items(key: str, value: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import tinycss2
 from tinycss2 import ast
-from tinycss2.serializer import serialize_string_value
+from tinycss2.serializer import serialize_string_value, serialize_url
 
 from scoring.svg.names import Mask
 from scoring.svg.vocabulary import SYNTAX
@@ -37,7 +37,7 @@ class Rewriter(Protocol):
 
 
 def blind_css(css: str, rewrite: Rewriter) -> str:
-    if not _NEEDS_PARSING.search(css) and not rewrite.mask.places(css):
+    if not _NEEDS_PARSING.search(css) and not rewrite.mask.suspects(css):
         return css
     try:
         tokens = tinycss2.parse_component_value_list(css, skip_comments=True)
@@ -55,7 +55,7 @@ def _blinded(tokens: list[Token], rewrite: Rewriter, depth: int) -> list[Token]:
         if keyword == "import":
             continue
         if keyword == "namespace":
-            kept += (_in_namespace_rule(token, rewrite) for token in statement)
+            kept += (_in_namespace_rule(token, rewrite, depth) for token in statement)
             continue
         is_selector = statement[-1].type == "{} block"
         blinded = [_token(token, rewrite, depth, is_selector) for token in statement]
@@ -101,24 +101,19 @@ def _blind_function(function: Token, rewrite: Rewriter, depth: int, is_selector:
         function.arguments = [
             _string(text(t.value)) if t.type == "string" else _token(t, rewrite, depth + 1, False)
             for t in function.arguments
+            if t.type != "function" or t.lower_name != "var"  # It could bring in any address.
         ]
     else:
         arguments = [_token(t, rewrite, depth + 1, is_selector) for t in function.arguments]
         function.arguments = list(_with_fonts_renamed(arguments, rewrite))
 
 
-def _in_namespace_rule(token: Token, rewrite: Rewriter) -> Token:
+def _in_namespace_rule(token: Token, rewrite: Rewriter, depth: int) -> Token:
     if token.type == "function" and token.arguments and token.arguments[0].type == "string":
         token = token.arguments[0]
     if token.type in ("url", "string"):
         return _string(rewrite.namespace(token.value))
-    return _token(token, rewrite, 0, is_selector=False) if token.type == "ident" else _bare(token)
-
-
-def _bare(token: Token) -> Token:
-    """The token if it can hold no free text, and otherwise the end of the statement."""
-    is_bare = token.type == "whitespace" or getattr(token, "lower_value", "") == "namespace"
-    return token if is_bare else ast.LiteralToken(0, 0, ";")
+    return _token(token, rewrite, depth, is_selector=False)
 
 
 def _with_fonts_renamed(tokens: list[Token], rewrite: Rewriter) -> Iterator[Token]:
@@ -137,4 +132,4 @@ def _string(value: str) -> Token:
 
 
 def _url(value: str) -> Token:
-    return ast.URLToken(0, 0, value, f"url({tinycss2.serializer.serialize_url(value)})")
+    return ast.URLToken(0, 0, value, f"url({serialize_url(value)})")

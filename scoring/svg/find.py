@@ -7,6 +7,8 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
+MAX_SVG_TAGS = 50_000
+
 _THINKING = "think|thinking|thought|reasoning"
 _MARK = re.compile(
     rf"""<(?:
@@ -22,13 +24,21 @@ _MARK = re.compile(
 )
 _END_OF_THINKING = re.compile(rf"</(?:[\w.-]++:)?(?:{_THINKING})\s*+>", re.IGNORECASE)
 _TEXT = re.compile(r"[^<]*+")
-_CHILD = re.compile(r"<\w|&\w")
+_CHILD = re.compile(r"<\w")
+_ENTITY = re.compile(r"&\w++;")
+_TAG_WITH_ATTRIBUTES = re.compile(r"<[^<>=]*+=")
+_NO_SENTENCE = re.compile(r"|```\w*|.*>")
+_SPOKEN_OF = re.compile(r" (?:tag|block)s?\b")
 _NEXT_SVG = re.compile(r"\s++<svg")
 _LOOK_BACK = 200
 
 
 class Unfinished(Exception):
     """The reply stops inside a thinking block, with no drawing before it."""
+
+
+class TooManyTags(Exception):
+    """The reply opens more than MAX_SVG_TAGS svg elements."""
 
 
 @dataclass(slots=True)
@@ -38,6 +48,17 @@ class Span:
     start: int
     body: int
     end: int | None = None
+
+
+@dataclass(slots=True)
+class _Opening:
+    """An opening svg tag. `text` is what lies between it and the next tag."""
+
+    has_attributes: bool
+    in_sentence: bool
+    is_quoted: bool
+    text: str
+    next_tag: int
 
 
 class _Standing(IntEnum):
@@ -69,6 +90,8 @@ def _svg_elements(reply: str) -> tuple[list[Span], bool]:
     while mark := _MARK.search(reply, position):
         start, position = mark.span()
         match mark.lastgroup:
+            case "open" if len(spans) == MAX_SVG_TAGS:
+                raise TooManyTags
             case "open":
                 spans.append(Span(start, position))
                 if mark[0].endswith("/>"):
@@ -77,15 +100,19 @@ def _svg_elements(reply: str) -> tuple[list[Span], bool]:
                     unclosed.append(spans[-1])
             case "close" if unclosed:
                 unclosed.pop().end = position
-            case "think" if not _is_quoted(reply, start) and not mark[0].endswith("/>"):
+            case "think" if not _is_mentioned(mark) and not mark[0].endswith("/>"):
                 if end := _END_OF_THINKING.search(reply, position):
                     position = end.end()
                 else:
                     return spans, True
-            case "thought" if not _is_quoted(reply, start):
+            case "thought" if not _is_mentioned(mark):
                 # Some chat templates send the opening tag themselves: all of that was thinking.
                 spans, unclosed = [], []
     return spans, False
+
+
+def _is_mentioned(tag: re.Match[str]) -> bool:
+    return _is_quoted(tag.string, tag.start()) or bool(_SPOKEN_OF.match(tag.string, tag.end()))
 
 
 def _is_inside(reply: str, span: Span, outer: Span) -> bool:
@@ -96,31 +123,53 @@ def _is_inside(reply: str, span: Span, outer: Span) -> bool:
 
 
 def _standing(reply: str, span: Span) -> _Standing:
-    has_attributes = "=" in reply[span.start : span.body]
-    in_sentence = bool(_before(reply, span.start).rpartition("\n")[2].strip())
-    quoted = _is_quoted(reply, span.start)
-    text = _TEXT.match(reply, span.body)[0].strip()  # type: ignore[index]
-
-    if span.end is None:
-        stops_here = not text and not reply[span.body : span.body + _LOOK_BACK].strip()
-        if text or quoted or (in_sentence and (stops_here or not has_attributes)):
-            # In a sentence, only a tag that breaks off among its attributes is a beginning.
-            broken_off = has_attributes and reply[span.body - 1] != ">" and not quoted
-            return _Standing.DRAWING if broken_off else _Standing.MENTION
-        return _Standing.DRAWING
-
-    if text:  # Stray text is legal in an SVG, but far more often this is a sentence.
-        if "`" in text or quoted or not has_attributes:
-            return _Standing.MENTION
-        if in_sentence:
-            is_whole = _before(reply, reply.rfind("<", 0, span.end)).rstrip().endswith(">")
-            return _Standing.EXAMPLE if is_whole else _Standing.MENTION
-    if in_sentence and not has_attributes and _NEXT_SVG.match(reply, span.body):
+    """Tell a drawing from a tag that prose mentions, by what is around the opening tag."""
+    line = _before(reply, span.start).rpartition("\n")[2].strip()
+    text = _TEXT.match(reply, span.body, span.end or len(reply))[0]  # type: ignore[index]
+    opening = _Opening(
+        has_attributes="=" in reply[span.start : span.body],
+        in_sentence=not _NO_SENTENCE.fullmatch(line),
+        is_quoted=_is_quoted(reply, span.start),
+        text=text.strip(),
+        next_tag=span.body + len(text),
+    )
+    if "`" in opening.text:
         return _Standing.MENTION
-    if not _CHILD.search(reply, span.body, span.end):
-        is_placeholder = in_sentence or bool(text and not text.strip(".…"))
-        return _Standing.MENTION if is_placeholder else _Standing.EXAMPLE
-    return _Standing.EXAMPLE if quoted else _Standing.DRAWING
+    is_doubtful = span.end is None or not opening.has_attributes
+    if opening.in_sentence and is_doubtful and _NEXT_SVG.match(reply, span.body):
+        return _Standing.MENTION  # A sentence that ends in the tag, just above the drawing.
+    if span.end is None:
+        return _standing_if_unclosed(reply, span, opening)
+    return _standing_if_closed(reply, span.end, opening)
+
+
+def _standing_if_unclosed(reply: str, span: Span, opening: _Opening) -> _Standing:
+    if opening.is_quoted:
+        return _Standing.MENTION
+    if opening.text:
+        could_be_stray = opening.has_attributes and not opening.in_sentence
+        return _Standing.EXAMPLE if could_be_stray else _Standing.MENTION
+    if not opening.in_sentence or _TAG_WITH_ATTRIBUTES.match(reply, opening.next_tag):
+        return _Standing.DRAWING
+    goes_on = opening.next_tag < len(reply) or reply[span.body - 1] != ">"
+    return _Standing.DRAWING if opening.has_attributes and goes_on else _Standing.MENTION
+
+
+def _standing_if_closed(reply: str, end: int, opening: _Opening) -> _Standing:
+    # Stray text is legal in an SVG, but at both of its ends it is more likely a sentence.
+    last_tag = reply.rfind("<", 0, end)
+    is_wordy = bool(opening.text) and not _before(reply, last_tag).rstrip().endswith(">")
+    holds_elements = _CHILD.search(reply, opening.next_tag, end) or _ENTITY.match(opening.text)
+    if is_wordy and (opening.in_sentence or not opening.has_attributes):
+        return _Standing.MENTION
+    if holds_elements:
+        is_aside = is_wordy or opening.is_quoted or (opening.text and opening.in_sentence)
+        return _Standing.EXAMPLE if is_aside else _Standing.DRAWING
+    if opening.in_sentence:
+        is_real = opening.has_attributes and not opening.is_quoted
+        return _Standing.EXAMPLE if is_real else _Standing.MENTION
+    is_blank = opening.has_attributes and not opening.text and opening.next_tag >= last_tag
+    return _Standing.DRAWING if is_blank else _Standing.EXAMPLE
 
 
 def _before(reply: str, position: int) -> str:

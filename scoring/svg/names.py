@@ -13,7 +13,7 @@ MASKED = "[model]"
 _SEAM = "\u200b"
 _WORDS = re.compile(r"[^\W\d_]+|\d+")
 _VERSION = r"[vrk]?\d++(?:\.\d++)*+(?:[a-z](?![a-z]))?"
-_GAP = r"[-_ .:/@\u00a0\u200b\u2010-\u2014]{0,3}+"
+_GAP = r"[ \t\r\n\u00a0\u200b]*+[-_.:/@\u2010-\u2014]?\u200b*+"
 
 Place = tuple[int, int]
 
@@ -35,6 +35,10 @@ class _Names:
             rf"(?<![a-z])(?:by|model|i am|i['’]m)[-_ :=\u200b]{{1,3}}({signed})(?![-_ ]?\w)",
             re.IGNORECASE,
         )
+
+    def suspects(self, text: str) -> bool:
+        folded = fold(text)
+        return bool(self._name.search(folded) or self._maybe_signed.search(folded))
 
     def places(self, text: str) -> list[Place]:
         folded = fold(text)
@@ -76,6 +80,10 @@ class Mask:
     def __call__(self, text: str) -> str:
         return self.replace(text, lambda name: MASKED)
 
+    def suspects(self, text: str) -> bool:
+        """A quick test. If it is false, no part of the text, taken alone, holds a name."""
+        return self._names.suspects(text)
+
     def places(self, text: str) -> list[Place]:
         """Where the names are, in order. Neighbours, as in "openai/gpt-4o", count as one."""
         places: list[Place] = []
@@ -90,7 +98,8 @@ class Mask:
 
     def replace(self, text: str, substitute: Callable[[str], str]) -> str:
         """Replace each name with what `substitute` makes of it."""
-        parts, position = [], 0
+        parts: list[str] = []
+        position = 0
         for start, end in self.places(text):
             parts += text[position:start], substitute(text[start:end])
             position = end
@@ -119,7 +128,7 @@ _compiled = lru_cache(maxsize=64)(_Names)
 
 
 def mask_for(models: tuple[str, ...], prompt: str) -> Mask:
-    """The mask for outputs of `prompt`. Give all of a study's models, so that each gets the same."""
+    """The mask for outputs of `prompt`. Give all of a study's models, so all are masked alike."""
     return Mask(_compiled(models), prompt)
 
 

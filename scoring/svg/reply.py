@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from lxml import etree
 
-from scoring.svg.find import Unfinished, find_drawing
+from scoring.svg.find import MAX_SVG_TAGS, TooManyTags, Unfinished, find_drawing
 
 SVG_NAMESPACE = "http://www.w3.org/2000/svg"
 MAX_REPLY_CHARACTERS = 32_000_000
@@ -16,7 +16,7 @@ MAX_ELEMENTS = 100_000
 
 # Without huge_tree, libxml2 refuses entity bombs and nesting deeper than 256.
 _PARSER = etree.XMLParser(resolve_entities="internal", no_network=True, encoding="utf-8")  # type: ignore[arg-type]
-_OVER_A_LIMIT = re.compile("amplification|depth|too (?:long|big)|limit exceeded", re.IGNORECASE)
+_OVER_A_LIMIT = (110, 114)  # XML_ERR_NAME_TOO_LONG and XML_ERR_RESOURCE_LIMIT.
 _COUNT_ELEMENTS = etree.XPath("count(//*)")
 _DOCTYPE = re.compile(
     r"<!DOCTYPE[^<>\[]*+\[(?>.*?\]\s*+>)(?:\s|<!--(?>.*?-->)|<\?(?>.*?\?>))*+", re.DOTALL
@@ -62,6 +62,9 @@ def read_reply(reply: str) -> Reading:
         has_xmlns = root.tag != "svg"
         if not has_xmlns:
             root = _with_namespace(root)
+        elif source.startswith("<!DOCTYPE"):
+            # libxml2 leaves an entity's elements without the namespace that browsers give them.
+            root = _parse(etree.tostring(root, encoding="unicode"))
         if root.tag != f"{{{SVG_NAMESPACE}}}svg":
             why = f"The root must be <svg>, in lower case, in the namespace {SVG_NAMESPACE}."
             raise _Unreadable(Problem.MALFORMED, why)
@@ -91,6 +94,9 @@ def _source(reply: str) -> tuple[str, bool]:
         span = find_drawing(reply)
     except Unfinished:
         raise _Unreadable(Problem.CUT_OFF, "The reply stops while still thinking.") from None
+    except TooManyTags:
+        why = f"The reply has over {MAX_SVG_TAGS:,} svg tags."
+        raise _Unreadable(Problem.TOO_LARGE, why) from None
     if span is None:
         raise _Unreadable(Problem.NO_SVG, "The reply holds no SVG.")
     start = reply.rfind("<!DOCTYPE", 0, span.start)
@@ -109,10 +115,10 @@ def _parse(source: str) -> etree._Element:
     try:
         root = etree.fromstring(data, _PARSER)
     except etree.XMLSyntaxError as error:
-        cause = " ".join(error.msg.split())[:200]
-        if _OVER_A_LIMIT.search(cause):
+        if error.code in _OVER_A_LIMIT:  # type: ignore[attr-defined]
             why = "The SVG nests too deep, or its entities or names grow too large."
             raise _Unreadable(Problem.TOO_LARGE, why) from None
+        cause = " ".join(error.msg.split())[:200]
         raise _Unreadable(Problem.MALFORMED, f"The SVG is not well-formed: {cause}.") from None
     if _COUNT_ELEMENTS(root) > MAX_ELEMENTS:  # type: ignore[operator]
         raise _Unreadable(Problem.TOO_LARGE, f"The SVG has over {MAX_ELEMENTS:,} elements.")
