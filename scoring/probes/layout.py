@@ -38,10 +38,10 @@ def place_subject(frame: Box, aspect: float, region: str, chance: Chance) -> Box
 def place_object(frame: Box, aspect: float, subject: Box, *, side: int, in_front: bool) -> Box:
     """Over the subject's left (-1) or right (1) end, and lower in the frame if it is nearer."""
     width, height = _fit(aspect, 0.8 * subject.width, 0.6 * subject.height)
-    # In front, it must leave every part in sight; behind, it can go deeper.
-    overlap = min((0.3 if in_front else 0.36) * subject.width, 0.7 * width)
+    # Deep enough that the shapes overlap, not just their boxes, yet no part need be hidden.
+    overlap = min(0.35 * subject.width, 0.8 * width)
     x = subject.x + subject.width - overlap if side > 0 else subject.x + overlap - width
-    _, base = subject.at(0, 1.05 if in_front else 0.88)
+    base = subject.y + subject.height + (0.1 if in_front else -0.2) * height
     return _within(frame, Box(x, base - height, width, height))
 
 

@@ -22,6 +22,12 @@ SCENE_FIELDS = {
     *("subject", "subject_id", "subject_box", "parts", "pose", "region"),
     *("object", "object_id", "object_box", "layering", "light", "viewbox"),
 }
+# In place of pydantic's messages that speak of Python.
+PLAINER = {
+    "extra_forbidden": "no such key",
+    "model_type": "expected keys such as phrase and aspect",
+    "string_pattern_mismatch": "an id is a letter from a to z, then such letters, digits, - or _",
+}
 
 
 def _wording(*, needs: set[str], allows: set[str]) -> AfterValidator:
@@ -145,7 +151,5 @@ def _parse(data: bytes) -> dict:
 
 def _explain(mistake: Any) -> str:
     key = ".".join(str(step) for step in mistake["loc"] if step != "[key]")
-    cause = mistake["msg"].removeprefix("Value error, ")
-    if mistake["type"] == "extra_forbidden":
-        cause = "no such key"
+    cause = PLAINER.get(mistake["type"], mistake["msg"].removeprefix("Value error, "))
     return f"{key}: {cause}" if key else cause

@@ -18,7 +18,7 @@ subjects:
   hedgehog: {phrase: a hedgehog, aspect: 1.4, parts: [spines, face, feet]}
   sheep: {phrase: a sheep, aspect: 1.25, parts: [head, fleece, legs]}
   snail: {phrase: a snail, aspect: 1.35, parts: [shell, body, feelers]}
-  turtle: {phrase: a turtle, aspect: 1.6, parts: [shell, head, legs]}
+  turtle: {phrase: a turtle, aspect: 1.45, parts: [shell, head, legs]}
   cat: {phrase: a cat, aspect: 1.15, parts: [head, body, tail, legs]}
   fox: {phrase: a fox, aspect: 1.45, parts: [head, body, tail, legs]}
   penguin: {phrase: a penguin, aspect: 0.75, parts: [body, beak, flipper, feet]}
@@ -30,8 +30,8 @@ subjects:
     round: [front-wheel, rear-wheel]
   dinosaur: {phrase: a dinosaur, aspect: 1.3, parts: [head, body, tail, legs, plates]}
   elephant: {phrase: an elephant, aspect: 1.45, parts: [head, trunk, ear, body, legs]}
-  pelican: {phrase: a pelican, aspect: 1.15, parts: [head, beak, body, wing, legs]}
-  robot: {phrase: a robot, aspect: 0.7, parts: [head, antenna, torso, arms, legs]}
+  pelican: {phrase: a pelican, aspect: 1.1, parts: [head, beak, body, wing, legs]}
+  robot: {phrase: a robot, aspect: 0.67, parts: [head, antenna, torso, arms, legs]}
   tractor:
     phrase: a tractor
     aspect: 1.25

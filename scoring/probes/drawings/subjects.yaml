@@ -11,8 +11,8 @@ hedgehog:
   palettes: [8a5a3c f6d7b0, 6f5b6e f9e2c8, a9683a ffe3bd]
   parts:
     feet: [trim box 32 78 13 22 6, trim box 52 78 13 20 6, trim box 84 78 13 22 6]
-    spines: [coat M14 84 L2 76 L11 68 L0 55 L13 51 L6 35 L21 35 L19 18 L33 22 L37 6 L49 15 L59 0 L67 13 L81 3 L84 18 L99 14 L97 29 L110 32 L100 86 Q56 96 14 84 Z, +pale line 1.8 M32 44 L24 41 M48 34 L42 27 M66 30 L64 22 M44 56 L35 54 M60 48 L53 42 M30 68 L21 68 M50 74 L41 74 M80 32 L81 25]
-    face: [trim M74 88 C62 66 76 40 98 40 C114 40 118 58 134 62 C132 82 104 92 74 88 Z, trim oval 83 45 7 8, +pink oval 83 45 3.5 4.5, dark oval 134 63 6 5, eye 107 59 3.8, +pink oval 98 71 6 4, +dark line 1.3 M110 73 Q115 78 121 73]
+    spines: [coat M14 84 L2 76 L11 68 L0 55 L13 51 L6 35 L21 35 L19 18 L33 22 L37 6 L49 15 L59 0 L67 13 L81 3 L84 16 L99 10 L100 26 L100 86 Q56 96 14 84 Z, +pale line 1.8 M32 44 L24 41 M48 34 L42 27 M66 30 L64 22 M44 56 L35 54 M60 48 L53 42 M30 68 L21 68 M50 74 L41 74]
+    face: [trim M74 88 C60 60 72 24 98 24 C112 24 118 40 134 42 C134 60 120 64 112 74 Q100 92 74 88 Z, trim oval 82 31 7 8, +pink oval 82 31 3.5 4.5, dark oval 134 43 6 5, eye 105 39 3.8, +pink oval 97 52 6 4, +dark line 1.3 M109 54 Q115 59 121 53]
 sheep:
   palettes: [fffaf0 6b5668, fde3ea 7d5a5a, efe9ff 59587a]
   parts:
@@ -29,7 +29,7 @@ turtle:
   palettes: [2f8f6b b5dd7a, b5763c cfe08a, 3d86b8 9fe0c0]
   parts:
     legs: [trim M20 62 L0 74 L24 76 Z, trim box 26 66 20 34 9, trim box 52 66 17 30 8, trim box 90 66 20 34 9, +white line 2 M35 97 L35 95 M41 96 L41 94 M99 97 L99 95 M105 96 L105 94]
-    head: [trim M104 60 Q120 56 120 36 C120 10 160 10 160 38 Q160 54 142 57 Q134 78 106 78 Z, eye 143 33 4, +pink oval 135 44 5 3.5, +dark line 1.5 M144 46 Q150 50 155 44]
+    head: [trim M104 60 Q120 50 116 14 C114 -12 156 -14 156 14 Q156 30 140 33 C142 62 130 78 106 78 Z, eye 139 8 4, +pink oval 131 19 5 3.5, +dark line 1.5 M140 21 Q146 25 151 19]
     shell: [coat M16 68 C14 -22 120 -22 118 68 Z, +pale line 2 M54 20 L80 20 L90 38 L80 55 L54 55 L44 38 L54 20 L47 8 M80 20 L87 8 M90 38 L111 36 M44 38 L23 36 M54 55 L48 66 M80 55 L86 66, deep box 10 63 113 12 6]
 cat:
   palettes: [f5a04a d9455f, 9aa3b8 f2c14e, e8d2b0 3fa7c4]
@@ -71,32 +71,32 @@ dinosaur:
   palettes: [62c370 ffb13d, 8f7ae5 ffd166, 3fb8c9 ff7f6b, f28fa9 8f6ad5]
   parts:
     plates: [trim M22 64 L20 49 L34 53 L36 36 L49 45 L57 29 L66 43 L78 30 L82 42 L88 60 Z]
-    tail: [coat M44 84 Q4 84 0 48 Q14 64 38 54 Z]
+    tail: [coat M46 84 C10 86 -2 56 4 26 C10 50 22 58 40 52 Z]
     legs: [deep box 50 74 13 24 5, deep box 72 74 13 24 5, coat box 35 70 15 30 6, coat box 84 70 15 30 6, +white line 2 M42 98 L42 96 M47 97 L47 95 M91 98 L91 96 M96 97 L96 95]
     body: [coat M28 66 C32 38 66 40 80 46 Q90 44 90 20 L110 22 C112 66 104 88 66 88 Q28 88 28 66 Z, +pale M62 86 Q98 78 104 36 L109 34 C109 70 98 88 62 86 Z, +deep oval 46 59 4 3.5, +deep oval 60 54 3 3, +deep oval 60 66 4.5 4]
     head: [coat M88 18 C88 -4 112 -2 117 7 C136 6 134 32 114 32 Q88 36 88 18 Z, eye 106 13 3.3, +pink oval 100 22 4 3, +dark line 1.2 M110 23 Q117 28 124 23 M124 13 L125 14]
 elephant:
   palettes: [9fb0cc ffb8c6, b7a6d6 ffc9d6, 8fc1cf ffc4b8]
   parts:
-    legs: [deep box 36 64 17 33 5, deep box 60 64 17 33 5, coat box 16 60 20 40 6, coat box 76 60 20 40 6, +white line 3 M25 97 L25 96 M31 97 L31 96 M85 97 L85 96 M91 97 L91 96]
-    body: [deep line 3 M12 42 Q2 48 2 64, coat box 10 18 90 62 30, +red M30 19 L62 17 L62 46 Q46 54 30 46 Z, +gold line 2 M31 43 Q46 50 61 43]
+    legs: [deep box 36 64 17 33 5, deep box 68 64 17 33 5, coat box 16 60 20 40 6, coat box 85 54 20 46 6, +white line 3 M25 97 L25 96 M31 97 L31 96 M94 97 L94 96 M100 97 L100 96]
+    body: [deep line 3 M12 42 Q2 48 2 64, coat box 10 18 100 62 30, +red M30 19 L62 17 L62 46 Q46 54 30 46 Z, +gold line 2 M31 43 Q46 50 61 43]
     trunk: [coat M112 34 C128 48 136 40 134 20 Q139 14 145 19 C150 58 124 66 106 52 Z]
     head: [coat oval 96 31 27 28, eye 108 27 3.4, +trim oval 105 39 5 3.5, +white M106 50 Q114 60 126 60 Q114 68 101 55 Z]
     ear: [deep M90 12 C70 -14 50 8 56 30 C60 56 80 62 90 42 Q94 28 90 12 Z, +trim M85 16 C72 -2 59 12 63 29 C66 46 78 52 85 39 Z]
 pelican:
   palettes: [fffaf2 ffb13d, ffe1e1 ff9a4d, e6edf7 ffc53d]
   parts:
-    legs: [trim line 3.5 M40 78 L39 98 M54 78 L56 98, trim M35 100 L39 94 L51 100 Z M52 100 L56 94 L68 100 Z]
-    body: [coat M0 52 Q20 52 34 46 Q50 42 56 46 Q50 32 53 16 L70 20 Q64 32 72 46 C84 70 66 84 46 84 Q14 84 0 52 Z]
-    beak: [trim M70 19 L112 23 C102 46 76 46 68 26 Z, gold M70 11 Q100 14 113 20 Q117 24 113 27 L111 24 L70 22 Z]
-    head: [+coat M56 6 Q48 6 44 1 Q54 0 62 3 Z, coat oval 63 15 13 13, eye 67 12 2.7, +pink oval 62 20 3.4 2.2]
-    wing: [deep M12 56 Q30 56 42 52 C62 50 62 74 42 75 Q22 75 12 56 Z, +white line 1.3 M22 61 Q34 65 46 61 M30 68 Q40 71 48 67]
+    legs: [trim line 3.5 M48 80 L47 98 M64 80 L66 98, trim M43 100 L47 94 L59 100 Z M62 100 L66 94 L78 100 Z]
+    body: [coat M0 50 Q20 54 36 48 Q48 44 56 46 Q44 32 47 16 L64 20 Q58 36 76 46 C104 62 90 86 54 86 Q14 86 0 50 Z]
+    beak: [trim M64 19 L106 23 C96 44 70 44 62 26 Z, gold M64 11 Q94 14 107 20 Q111 24 107 27 L105 24 L64 22 Z]
+    head: [+coat M50 6 Q42 6 38 1 Q48 0 56 3 Z, coat oval 57 15 13 13, eye 61 12 2.7, +pink oval 56 20 3.4 2.2]
+    wing: [deep M16 57 Q36 58 50 54 C74 52 74 77 50 78 Q28 78 16 57 Z, +white line 1.3 M28 63 Q42 67 56 63 M37 70 Q48 73 58 69]
 robot:
   palettes: [9fb7d1 ff6b6b, f2b544 3fa7c4, 7fd1b9 f2766b, e58f9e 6b7fd7]
   parts:
     antenna: [steel line 2 M34 16 L32 6, trim oval 32 4 4 4]
     legs: [steel box 21 74 8 22 2, steel box 37 74 8 22 2, trim box 18 92 16 8 4, trim box 36 92 17 8 4]
-    arms: [steel line 5 M18 51 Q5 54 5 68 M48 52 Q64 56 65 42, trim oval 5 71 5 5, trim oval 65 38 5 5]
+    arms: [steel line 5 M18 51 Q5 54 5 68 M48 51 Q61 54 62 68, trim oval 5 71 5 5, trim oval 62 71 5 5]
     torso: [steel box 28 40 10 8 1, coat box 15 45 36 34 7, +white box 26 51 21 13 3, +trim line 1.4 M28 58 L32 58 L34 54 L38 61 L40 58 L45 58, +gold oval 30 71 2.4 2.4, +trim oval 37 71 2.4 2.4, +glass oval 44 71 2.4 2.4]
     head: [coat box 13 13 42 29 9, dark box 26 18 27 19 6, glass oval 35 25 3 3.4, glass oval 47 25 3 3.4, +glass line 1.3 M37 31 Q41 35 45 31, +trim oval 19 28 3.5 4.5]
 tractor:
@@ -106,4 +106,4 @@ tractor:
     hood: [dark box 40 66 72 14 3, coat M56 44 L112 44 Q123 44 123 56 L123 72 L56 72 Z, +deep line 2 M92 52 L92 63 M99 52 L99 63 M106 52 L106 63, +gold oval 121 53 4 5]
     cab: [coat M16 6 L60 6 L68 44 L68 74 L14 74 Z, glass M23 12 L55 12 L61 40 L22 40 Z, +white line 2 M29 30 L40 17, +dark line 2 M56 40 L51 32 M47 34 L55 29, white box 10 0 57 8 4]
     rear-wheel: [dark oval 30 70 30 30, trim oval 30 70 18 18, +deep line 1.6 M30 55 L30 85 M15 70 L45 70 M19 59 L41 81 M41 59 L19 81, coat oval 30 70 6 6]
-    front-wheel: [dark oval 94 82 18 18, trim oval 94 82 10 10, coat oval 94 82 4 4]
+    front-wheel: [dark oval 88 81 19 19, trim oval 88 81 11 11, coat oval 88 81 4 4]
