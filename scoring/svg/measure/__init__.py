@@ -1,0 +1,1 @@
+"""Figures about one drawing, from its source, its geometry and its picture."""

@@ -1,0 +1,1 @@
+"""Draw an SVG as a browser would, reading nothing that it names."""
