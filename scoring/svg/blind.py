@@ -31,6 +31,7 @@ _SELECTABLE = re.compile(r"(?:data|aria)-.*|role|name")
 _EMPTIED = ("title", "desc", "metadata", "script")
 _NOWHERE = "data:,"  # Fails to load, as an outside address does in an <img>.
 
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*+:")
 _NUMBERS = re.compile(r"[-+0-9.,%\s]*+")
 _CSS_SYNTAX = re.compile(r"[#(\\@]|/\*")
 _LISTS_OF_NAMES = ("style", "font", "font-family")
@@ -184,7 +185,8 @@ class _Blinder:
         if address:
             file = self.file(address)
             if file is None:
-                return _NOWHERE
+                # Chromium draws a broken-image icon for a full address, and nothing for others.
+                return _NOWHERE if _SCHEME.match(address) else ""
             address = encode_data_uri(*file)
         target = unquote(fragment)
         renamed = self.name(target)

@@ -9,7 +9,13 @@ from scoring.svg.reply import SVG_NAMESPACE, read_reply
 from tests.planted import bitmap, planted
 
 SQUARE = 'width="50" height="50"'
-AWAY = "http://127.0.0.1/absent"
+OUTSIDE = """
+    <linearGradient id="a"><stop stop-color="red"/></linearGradient>
+    <rect width="50" height="50" fill="url({away}.svg#a) green"/>
+    <rect x="50" width="50" height="50" filter="url({away}.svg#a)" fill="blue"/>
+    <rect y="50" width="20" height="20" mask="url({away}.svg#a)"/>
+    <rect y="70" width="20" height="20" clip-path="url({away}.svg#a)"/>
+    <image x="50" y="50" width="50" height="50" href="{away}.png"/>"""
 DRAWINGS = {
     "selectors that count emptied elements": f"""
         <title>A</title><script>0</script><rect {SQUARE}/>
@@ -20,13 +26,9 @@ DRAWINGS = {
     "two spellings of one name": f"""
         <rect id="Zorblax" {SQUARE} fill="red"/><rect id="zorblax" width="9" height="9"/>
         <use href="#zorblax" x="60"/><use href="#%5Aorblax" y="50"/>""",
-    "outside references": f"""
-        <linearGradient id="a"><stop stop-color="red"/></linearGradient>
-        <rect {SQUARE} fill="url({AWAY}.svg#a) green"/>
-        <rect x="50" {SQUARE} filter="url({AWAY}.svg#a)" fill="blue"/>
-        <rect y="50" width="20" height="20" mask="url({AWAY}.svg#a)"/>
-        <rect y="70" width="20" height="20" clip-path="url({AWAY}.svg#a)"/>
-        <image x="50" y="50" {SQUARE} href="{AWAY}.png"/>""",
+    "outside references": OUTSIDE.format(away="http://127.0.0.1/absent"),
+    "relative references": OUTSIDE.format(away="absent"),
+    "references with no scheme": OUTSIDE.format(away="//127.0.0.1/absent"),
     "damaged images": f"""
         <image {SQUARE} href="data:image/png;base64,iVBORw0KGgo..."/>
         <image x="50" {SQUARE} href="{encode_data_uri(bitmap("PNG", "a")[:-40], "image/png")}"/>""",
