@@ -7,13 +7,13 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from scoring.errors import BadInput
 from scoring.formats import cells
 from scoring.formats.columns import Column
 from scoring.formats.expect import clean_expect, clean_tags, kind_of
-from scoring.formats.tables import Progress, read_table
+from scoring.formats.tables import Progress, Source, read_table
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,11 +32,11 @@ class CaseRow:
 def case_columns(*required: str) -> list[Column]:
     """The columns that define a case: case, prompt, kind, expect, tags."""
     columns = [
-        Column("case", cells.optional_name),
-        Column("prompt", cells.prose, repeats=False),
+        Column("case", cells.optional_identifier),
+        Column("prompt", cells.prompt, long=True),
         Column("kind", cells.case_kind),
-        Column("expect", clean_expect, repeats=False, nested=True),
-        Column("tags", clean_tags, repeats=False, nested=True),
+        Column("expect", clean_expect, nested=True),
+        Column("tags", clean_tags, nested=True),
     ]
     return [replace(column, required=column.name in required) for column in columns]
 
@@ -70,21 +70,29 @@ class CaseNames:
         return first_row == row
 
 
-def read_cases(
-    path: Path | IO[bytes], *, need_names: bool = False, progress: Progress = None
-) -> Iterator[CaseRow]:
+def read_cases(path: Path, *, progress: Progress = None) -> Iterator[CaseRow]:
     """Give each case once, with the tags of its first row."""
+    for case in read_case_table(path, ["prompt"], progress):
+        if not case.prompt:
+            raise BadInput(
+                "A case needs a prompt, but this is empty.", row=case.row, column="prompt"
+            )
+        yield case
+
+
+def read_case_table(
+    source: Source, required: list[str], progress: Progress = None
+) -> Iterator[CaseRow]:
+    """Give each case once, even if its prompt is empty."""
     columns = [
-        *case_columns("prompt", "case" if need_names else "prompt"),
+        *case_columns(*required),
         Column("private", cells.boolean(default=False)),
         Column("origin", cells.optional_name),
-        Column("regression", _regression, repeats=False, nested=True),
+        Column("regression", _regression, nested=True),
     ]
     names, private_cases = CaseNames(), set()
-    for values in read_table(path, columns, progress=progress):
+    for values in read_table(source, columns, progress=progress):
         row, case, prompt, kind, expect, tags, private, origin, regression = values
-        if not prompt:
-            raise BadInput("A case needs a prompt, but this is empty.", row=row, column="prompt")
         case, kind = case or name_from_prompt(prompt), kind or kind_of(expect)
         if names.add(row, case, prompt, kind, expect):
             if private:

@@ -21,7 +21,9 @@ _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", 
 _SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"}
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}([ ',.])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
-_AMBIGUOUS_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_COMMA_OF_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_POINT_OF_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_DECIMAL_COMMA = re.compile(r",\d+$")
 
 
 def as_text(value: object) -> str:
@@ -39,7 +41,8 @@ def as_text(value: object) -> str:
 
 def quoted(cell: str) -> str:
     """Show a cell in a message."""
-    return f'"{storable(cell[:60])}{"…" if len(cell) > 60 else ""}"'
+    shown = re.sub(r"[\0-\x1f]", " ", storable(cell[:60]))
+    return f'"{shown}{"…" if len(cell) > 60 else ""}"'
 
 
 def storable(cell: str) -> str:
@@ -58,10 +61,14 @@ def text(cell: str) -> str:
 
 def prose(cell: str) -> str:
     """Read text that is hashed or compared, so must not depend on the system that saved it."""
-    return not_an_error(text(cell)).replace("\r\n", "\n").replace("\r", "\n")
+    return text(cell).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def not_an_error(cell: str) -> str:
+def prompt(cell: str) -> str:
+    return _not_an_error(prose(cell))
+
+
+def _not_an_error(cell: str) -> str:
     if cell in _SPREADSHEET_ERRORS:
         raise BadInput(f"The cell holds the spreadsheet error {cell}.")
     return cell
@@ -69,16 +76,26 @@ def not_an_error(cell: str) -> str:
 
 def optional_name(cell: str) -> str | None:
     # macOS stores "é" as two characters, and most other systems as one.
-    found = unicodedata.normalize("NFC", text(cell))
+    found = unicodedata.normalize("NFC", text(cell)).replace("\xa0", " ")
     if len(found) > limits.NAME_LENGTH:
         raise BadInput(f"{quoted(found)} is longer than {limits.NAME_LENGTH} characters.")
-    return not_an_error(found) or None
+    return _not_an_error(found) or None
 
 
 def name(cell: str) -> str:
     if found := optional_name(cell):
         return found
     raise BadInput("A name is needed here, but it is empty.")
+
+
+def optional_identifier(cell: str) -> str | None:
+    """Read a name that is often a number, which pandas and others write as 12.0."""
+    found = optional_name(cell)
+    return found[:-2] if found and found.endswith(".0") and found[:-2].isdecimal() else found
+
+
+def identifier(cell: str) -> str:
+    return optional_identifier(cell) or name(cell)
 
 
 def name_key(name: str) -> str:
@@ -94,7 +111,7 @@ def number(cell: str) -> float | None:
     if is_missing(cell):
         return None
     digits = unicodedata.normalize("NFKC", cell[:400]).strip().replace("−", "-")
-    if _AMBIGUOUS_NUMBER.fullmatch(digits):
+    if _COMMA_OF_THOUSANDS.fullmatch(digits):
         whole, fraction = digits.replace(",", ""), digits.replace(",", ".")
         raise BadInput(f"{quoted(cell)} could be {whole} or {fraction}. Write one of those.")
     if not _PLAIN_NUMBER.fullmatch(digits):
@@ -107,11 +124,28 @@ def number(cell: str) -> float | None:
     return found
 
 
-def amount(cell: str) -> float | None:
-    found = number(cell)
-    if found is not None and found < 0:
-        raise BadInput(f"{quoted(cell)} is negative.")
-    return found
+class Amounts:
+    """Reads one file's times and costs. Among decimal commas, 2.500 may well mean 2500."""
+
+    def __init__(self) -> None:
+        self._comma = self._point = ""
+
+    def read(self, cell: str) -> float | None:
+        found, cell = number(cell), cell.strip()
+        if found is None:
+            return None
+        if found < 0:
+            raise BadInput(f"{quoted(cell)} is negative.")
+        if _POINT_OF_THOUSANDS.fullmatch(cell):
+            self._point = cell
+        elif cell.count(",") == 1 and _DECIMAL_COMMA.search(cell):
+            self._comma = cell
+        if self._point and self._comma:
+            raise BadInput(
+                f"The file has a decimal comma in {quoted(self._comma)}, so {quoted(self._point)} "
+                "could be thousands or a fraction. Write numbers without thousands separators."
+            )
+        return found
 
 
 def whole_number(cell: str, low: int = 0, high: int = 2**31 - 1) -> int | None:

@@ -18,7 +18,7 @@ class Column:
     name: str
     parse: Callable[[str], Any] = str  # It gets "" where an optional column is absent.
     required: bool = False
-    repeats: bool = True  # Its cells are short and often equal, so their values are cached.
+    long: bool = False  # Its cells may be large, so their values are not cached.
     nested: bool = False  # It holds JSON objects or lists.
 
 
@@ -56,7 +56,7 @@ def locate(header: Sequence[str], columns: Sequence[Column], row: int) -> list[i
 
 def is_filler(cells: Sequence[str], header: Sequence[str]) -> bool:
     """Say whether a row is empty, a ruled line, or the header again, as in joined files."""
-    return cells == header or not any(cell.strip().strip("-=") for cell in cells)
+    return cells == header or not any(cell.strip().strip("-=`") for cell in cells)
 
 
 def _header_key(cell: str) -> str:

@@ -1,15 +1,18 @@
 """Bytes to text."""
 
 import io
+import re
 from functools import partial
 from typing import IO
 
 # What Excel, Notepad and PowerShell write. UTF-16 and UTF-32 need their byte-order mark:
-# without one, they can't be told from UTF-8 that holds NULs.
+# without one, they can't be told from UTF-8 that holds NULs. cp1250 is left out: on a few
+# accents it wins over cp1252 too often, and makes "niño" into "nińo".
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp932", "cp949", "gb18030"),
+    *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
 )
+_LONE_SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]")
 
 
 def open_text(stream: IO[bytes], errors: str = "surrogatepass") -> io.TextIOWrapper:
@@ -24,6 +27,7 @@ def _sample(stream: IO[bytes]) -> bytes:
     """ASCII reads alike in all these encodings, so the sample starts where it ends."""
     stream.seek(0)
     blocks = iter(partial(stream.read, 4096), b"")
-    sample = next((block for block in blocks if not block.isascii()), b"") + stream.read(65536)
+    sample = next((block for block in blocks if not block.isascii()), b"") + stream.read(16384)
     stream.seek(0)
-    return sample
+    # A reply may hold a lone surrogate, which says nothing against the file's being UTF-8.
+    return _LONE_SURROGATE.sub("\ufffd".encode(), sample)

@@ -101,7 +101,7 @@ def _check_width(cells: list[str], header: list[str], row: int, *, first: bool) 
 
 def _explain(error: csv.Error) -> str:
     if "larger than" in str(error):
-        return f"The row is over the limit of {limits.ROW_SIZE // limits.MB} MB."
+        return limits.ROW_TOO_LARGE
     if "end of data" in str(error):
         return "A quote opens here and never closes. Is the file cut off?"
     return 'A quoted cell is not closed, or holds a quote that is not doubled ("").'

@@ -59,6 +59,15 @@ def _pattern(pattern: str) -> str:
     return pattern
 
 
+def _direction(value: object) -> object:
+    """Take "Top left" for "top-left"."""
+    return re.sub(r"[\s_-]+", "-", value.strip().lower()) if isinstance(value, str) else value
+
+
+def _one_or_many(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
 def _number_as_text(value: object) -> object:
     return as_text(value) if isinstance(value, int | float) else value
 
@@ -99,7 +108,7 @@ class Part(Shape):
 
 class Anchor(Shape):
     part: Name
-    region: Literal[Side, "center"]
+    region: Annotated[Literal[Side, "center"], BeforeValidator(_direction)]
 
 
 class Expect(Shape):
@@ -107,14 +116,14 @@ class Expect(Shape):
     parts: list[Part] | None = None
     anchor: Anchor | None = None
     in_front: list[Annotated[list[Name], AfterValidator(_pair)]] | None = None
-    light: Side | None = None
+    light: Annotated[Side, BeforeValidator(_direction)] | None = None
     reference: Annotated[str, AfterValidator(_picture)] | None = None
     basis: str | None = None
 
     exact: Answer | None = None
     choice: Answer | None = None
     number: Number | None = None
-    contains: Answer | list[Answer] | None = None
+    contains: Annotated[list[Answer], BeforeValidator(_one_or_many)] | None = None
     pattern: Annotated[str, AfterValidator(_pattern)] | None = None
     json_schema: dict[str, Any] | None = None
     fields: dict[str, Any] | None = None

@@ -15,7 +15,7 @@ from zipfile import ZipFile, ZipInfo
 from scoring.errors import BadInput
 from scoring.formats import cells, limits
 from scoring.formats.archives import check_expansion, is_workbook, is_zip, open_zip
-from scoring.formats.cases import CaseRow, read_cases
+from scoring.formats.cases import CaseRow, read_case_table
 from scoring.formats.columns import MissingColumns
 from scoring.formats.decoding import open_text
 from scoring.formats.tables import open_file
@@ -51,7 +51,8 @@ class Drawing:
 
     def text(self) -> str:
         # A drawing that is not even text is a broken output, not a reason to refuse the rest.
-        return open_text(self.file.load(), errors="replace").read()
+        with open_text(self.file.load(), errors="replace") as text:
+            return text.read()
 
 
 class Folder:
@@ -74,7 +75,7 @@ class Folder:
                 raise BadInput(f"{first} and {file} are not both laid out as MODEL/CASE.svg.")
             with cells.within(str(file)):
                 model = cells.optional_name(path.parent.name) or ""
-                drawings.append(Drawing(model, cells.name(path.stem), file))
+                drawings.append(Drawing(model, cells.identifier(path.stem), file))
         return drawings
 
     def cases(self) -> dict[str, CaseRow]:
@@ -86,7 +87,7 @@ class Folder:
                 continue
             table = file.load()
             with cells.within(str(file)), suppress(MissingColumns):
-                for case in read_cases(table, need_names=True):
+                for case in read_case_table(table, ["case", "prompt"]):
                     name = _SVG_SUFFIX.sub("", case.case)
                     other, known = found.setdefault(name, (file, case))
                     if (known.prompt, known.expect) != (case.prompt, case.expect):
@@ -113,11 +114,15 @@ def open_folder(path: Path) -> Iterator[Folder]:
         return
     with open_file(path) as stream:
         if not is_zip(stream):
-            yield Folder([File(PurePosixPath(path.name), partial(path.open, "rb"))])
+            yield Folder([File(PurePosixPath(path.name), partial(_open, path))])
             return
         with open_zip(stream) as archive:
             check_expansion(archive, limits.FILE_BYTES)
             yield Folder(_members(archive))
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _is_clutter(name: str) -> bool:
@@ -133,7 +138,7 @@ def _walk(top: Path) -> Iterator[File]:
         for name in names:
             path = Path(folder, name)
             if not _is_clutter(name) and path.is_file():
-                yield File(PurePosixPath(*path.relative_to(top).parts), partial(path.open, "rb"))
+                yield File(PurePosixPath(*path.relative_to(top).parts), partial(_open, path))
 
 
 def _members(archive: ZipFile) -> Iterator[File]:

@@ -12,8 +12,15 @@ from scoring.formats.cells import as_text, quoted, unique_keys
 from scoring.formats.columns import Column, Rows, find_header, locate
 
 _CHUNK = 1 << 18
-_GAP = re.compile(r"[\s,\ufeff]*")  # Joined files leave byte-order marks between rows.
+# Joined files leave byte-order marks between rows; pasted ones, comments and Markdown fences.
+_GAP = re.compile(r"(?:[\s,\ufeff]+|(?://|```)[^\r\n]*)*+")
+_START = re.compile(_GAP.pattern + r"""(\[\s*([\[\]{]|$)|\{\s*(["'}]|$))""")
 _DECODER = json.JSONDecoder(strict=False, object_pairs_hook=unique_keys)
+
+
+def is_json(head: str) -> bool:
+    """Tell JSON from a CSV file, even one whose title begins with a bracket."""
+    return bool(_START.match(head))
 
 
 def read_json(text: TextIO, columns: Sequence[Column]) -> Rows:
@@ -98,17 +105,18 @@ class _Scanner:
             try:
                 value, end = _DECODER.raw_decode(self.window, self.at)
             except json.JSONDecodeError as error:
+                rest = self.window[error.pos : error.pos + 40]
+                in_string = error.msg.startswith("Unterminated")
                 # Only an error at the window's edge can be cured by reading on.
-                at_edge = "Unterminated" in error.msg or error.pos > len(self.window) - 12
-                if not at_edge:
-                    near = quoted(self.window[error.pos : error.pos + 20].strip())
-                    cause = f"This is not valid JSON: {error.msg}, at {near}."
-                elif len(self.window) - self.at > limits.ROW_SIZE:
-                    cause = f"The row is over the limit of {limits.ROW_SIZE // limits.MB} MB."
-                elif self._extend():
-                    continue
+                if in_string or len(rest) < 40:
+                    if len(self.window) - self.at > limits.ROW_SIZE:
+                        raise BadInput(limits.ROW_TOO_LARGE, row=row) from None
+                    if self._extend():
+                        continue
+                if in_string or not rest.strip():
+                    cause = "The JSON stops partway. Is the file cut off?"
                 else:
-                    cause = f"The JSON is unfinished ({error.msg}). Is the file cut off?"
+                    cause = f"This is not valid JSON: {error.msg}, at {quoted(rest.strip())}."
             except BadInput as error:
                 cause = error.cause
             except (RecursionError, ValueError):

@@ -15,6 +15,8 @@ NESTING = 32
 NAME_LENGTH = 200
 SCORE = 10_000
 
+ROW_TOO_LARGE = f"The row is over the limit of {ROW_SIZE // MB} MB."
+
 
 def check_size(what: str, size: int, limit: int) -> None:
     if size > limit:

@@ -1,7 +1,7 @@
 """Files and folders of model outputs."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -30,16 +30,6 @@ class OutputRow:
     cost_usd: float | None
 
 
-_COLUMNS = (
-    Column("model", cells.name, required=True),
-    Column("output", required=True, repeats=False),
-    Column("item", cells.optional_name),
-    Column("sample", cells.whole_number),
-    Column("latency_ms", cells.amount),
-    Column("cost_usd", cells.amount),
-)
-
-
 def read_outputs(
     path: Path,
     *,
@@ -52,7 +42,9 @@ def read_outputs(
     `prompts` supplies, by case, those that the file lacks. Without `need_prompts`, a case may
     have none, and drawings may have no model folder.
     """
-    typed = {cells.text(case): cells.prose(prompt) for case, prompt in (prompts or {}).items()}
+    typed = {
+        cells.identifier(case): cells.prompt(prompt) for case, prompt in (prompts or {}).items()
+    }
     read = _from_drawings if holds_drawings(path) else _from_table
     return read(path, typed, need_prompts, progress)
 
@@ -60,7 +52,16 @@ def read_outputs(
 def _from_table(
     path: Path, typed: Mapping[str, str], need_prompts: bool, progress: Progress
 ) -> Iterator[OutputRow]:
-    columns = [*case_columns("prompt" if need_prompts and not typed else ""), *_COLUMNS]
+    amounts = cells.Amounts()
+    columns = [
+        *(case_columns("prompt") if need_prompts and not typed else case_columns()),
+        Column("model", cells.name, required=True),
+        Column("output", required=True, long=True),
+        Column("item", cells.optional_identifier),
+        Column("sample", cells.whole_number),
+        Column("latency_ms", amounts.read),
+        Column("cost_usd", amounts.read),
+    ]
     names = CaseNames()
     items: dict[tuple[str, str, str], int] = {}
     for values in read_table(path, columns, progress=progress):
@@ -86,22 +87,29 @@ def _from_drawings(
 ) -> Iterator[OutputRow]:
     with open_folder(path) as folder:
         drawings, cases = folder.drawings(), folder.cases()
+        prompts = {**typed, **{name: case.prompt for name, case in cases.items() if case.prompt}}
         if need_prompts:
             if not drawings[0].model:
                 raise BadInput("Put each model's drawings in a folder of its own: MODEL/CASE.svg.")
-            _check_prompts({d.case for d in drawings if not typed.get(d.case)} - cases.keys())
+            _check_prompts({drawing.case for drawing in drawings if not prompts.get(drawing.case)})
         for row, drawing in enumerate(drawings, 1):
-            name, model, text = drawing.case, drawing.model, drawing.text()
-            output = OutputRow(
-                row, name, typed.get(name, ""), model, text, "svg", None, None, {}, {}, None, None
-            )
-            if case := cases.get(name):
-                output = replace(
-                    output, prompt=case.prompt, kind=case.kind, expect=case.expect, tags=case.tags
-                )
             if progress and (row % 100 == 0 or row == len(drawings)):
                 progress(row / len(drawings))
-            yield output
+            case = cases.get(drawing.case)
+            yield OutputRow(
+                row=row,
+                case=drawing.case,
+                prompt=prompts.get(drawing.case, ""),
+                model=drawing.model,
+                output=drawing.text(),
+                kind=case.kind if case else "svg",
+                item=None,
+                sample=None,
+                expect=case.expect if case else {},
+                tags=case.tags if case else {},
+                latency_ms=None,
+                cost_usd=None,
+            )
 
 
 def _check_prompts(lacking: set[str]) -> None:

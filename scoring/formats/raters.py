@@ -4,9 +4,9 @@ from scoring.errors import BadInput
 from scoring.formats import cells
 from scoring.formats.columns import Column
 
-RATER = Column("rater", cells.name, required=True)
+RATER = Column("rater", cells.identifier, required=True)
 RATER_KIND = Column("rater_kind", cells.rater_kind, required=True)
-COMMENT = Column("comment", cells.text)
+COMMENT = Column("comment", cells.text, long=True)
 BLIND = Column("blind", cells.boolean(default=True))
 SET_ASIDE = Column("set_aside", cells.boolean(default=False))
 

@@ -38,8 +38,8 @@ def read_ratings(path: Path, *, progress: Progress = None) -> Iterator[RatingRow
         return spellings.setdefault(cells.name_key(name), name)
 
     columns = (  # In the order of RatingRow's fields.
-        Column("item", cells.optional_name),
-        Column("case", cells.optional_name),
+        Column("item", cells.optional_identifier),
+        Column("case", cells.optional_identifier),
         Column("model", cells.optional_name),
         RATER,
         RATER_KIND,

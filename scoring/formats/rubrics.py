@@ -69,8 +69,9 @@ def rubric_from_yaml(data: bytes) -> RubricSpec:
     from scoring.formats.yaml_text import load
 
     limits.check_size("The rubric", len(data), limits.RUBRIC_BYTES)
-    spec = parse_rubric(load(data))
-    return parse_rubric(_portable(spec))
+    if not (loaded := load(data)):
+        raise BadInput("The file is empty.")
+    return parse_rubric(_portable(parse_rubric(loaded)))  # Drops any examples.
 
 
 def rubric_to_yaml(spec: RubricSpec) -> str:

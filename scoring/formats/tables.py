@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import islice
 from operator import call
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -19,12 +20,13 @@ from scoring.formats.cells import as_text
 from scoring.formats.columns import Column, Rows
 from scoring.formats.decoding import open_text
 from scoring.formats.delimited import guard, read_delimited, unguard
-from scoring.formats.json_rows import read_json
+from scoring.formats.json_rows import is_json, read_json
 from scoring.formats.workbooks import read_workbook
 
 Progress = Callable[[float], None] | None
+Source = Path | IO[bytes]  # A stream must be seekable.
 
-_STARTS_AS_JSON = re.compile(r"""\s*(\[\s*([\[\]{]|$)|\{\s*(["'}]|$))""")
+_ROWS_A_REPORT = 1000
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -42,52 +44,61 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
 
 
 def read_table(
-    source: Path | IO[bytes], columns: Sequence[Column], *, progress: Progress = None
+    source: Source, columns: Sequence[Column], *, progress: Progress = None
 ) -> Iterator[tuple[Any, ...]]:
-    """Give each row's number, then its value for each column. The content tells the form."""
-    if isinstance(source, Path):
-        with open_file(source) as stream:
-            yield from read_table(stream, columns, progress=progress)
-        return
+    """Give each row's number, then its value for each column. The content tells the form.
+
+    Equal cells may give one and the same object, so treat the values as read-only.
+    """
     report = progress or (lambda share: None)
     row = 0
-    try:
-        rows, unescape, position = _open_rows(source, columns, report)
-        parsers = [_parser(column, unescape) for column in columns]
-        for row, cells in rows:
-            try:
-                values = (row, *map(call, parsers, cells))
-            except BadInput as error:
-                raise BadInput(error.cause, row=row, column=error.column) from None
-            if row % 500 == 0 and position:
-                report(position())
-            yield values
-    except UnicodeError:
-        where = f"After row {row}, the" if row else "The"
-        cause = "file is not text in any one encoding. Save it as UTF-8 CSV, JSON or xlsx."
-        raise BadInput(f"{where} {cause}") from None
+    with open_file(source) if isinstance(source, Path) else source as stream:
+        try:
+            with _open_rows(stream, columns, report) as (rows, unescape):
+                parsers = [_parser(column, unescape) for column in columns]
+                for row, cells in rows:
+                    try:
+                        values = (row, *map(call, parsers, cells))
+                    except BadInput as error:
+                        raise BadInput(error.cause, row=row, column=error.column) from None
+                    yield values
+        except UnicodeError:
+            where = f"After row {row}, the" if row else "The"
+            cause = "file is cut off, or is not text in one encoding. Save it as UTF-8."
+            raise BadInput(f"{where} {cause}") from None
     if not row:
         raise BadInput("The file has no rows.")
     report(1.0)
 
 
+@contextmanager
 def _open_rows(
     stream: IO[bytes], columns: Sequence[Column], report: Callable[[float], None]
-) -> tuple[Rows, Callable[[str], str], Callable[[], float] | None]:
+) -> Iterator[tuple[Rows, Callable[[str], str]]]:
+    """Give a table's rows, and the way to undo what its form does to a cell."""
     if is_zip(stream):
-        return read_workbook(stream, columns, report), str, None
+        yield read_workbook(stream, columns, report), str
+        return
     stream.seek(0)
     if stream.read(4) == _OLD_WORKBOOK:
         raise BadInput("This workbook is an old .xls, or has a password. Save it as plain xlsx.")
     size = stream.seek(0, io.SEEK_END)
-    text = open_text(stream)
-    head = text.read(1 << 16)
-    text.seek(0)
-    if not head.strip():
-        raise BadInput("The file is empty.")
-    if _STARTS_AS_JSON.match(head):
-        return read_json(text, columns), str, lambda: stream.tell() / size
-    return read_delimited(text, head, columns), unguard, lambda: stream.tell() / size
+
+    def reporting(rows: Rows) -> Rows:
+        for first in rows:
+            report(stream.tell() / size)
+            yield first
+            yield from islice(rows, _ROWS_A_REPORT - 1)
+
+    with open_text(stream) as text:
+        head = text.read(1 << 16)
+        text.seek(0)
+        if not head.strip():
+            raise BadInput("The file is empty.")
+        if is_json(head):
+            yield reporting(read_json(text, columns)), str
+        else:
+            yield reporting(read_delimited(text, head, columns)), unguard
 
 
 def _parser(column: Column, unescape: Callable[[str], str]) -> Callable[[str], Any]:
@@ -97,7 +108,10 @@ def _parser(column: Column, unescape: Callable[[str], str]) -> Callable[[str], A
         except BadInput as error:
             raise BadInput(error.cause, column=column.name) from None
 
-    return lru_cache(maxsize=4096)(parse) if column.repeats else parse
+    cached = lru_cache(maxsize=16_384)(parse)
+    if column.nested:  # Slow to check and often repeated, but it may hold a whole picture.
+        return lambda cell: cached(cell) if len(cell) < 2000 else parse(cell)
+    return parse if column.long else cached
 
 
 def write_table(

@@ -25,7 +25,7 @@ class VoteRow(NamedTuple):
 
 
 _COLUMNS = (  # In the order of VoteRow's fields.
-    Column("case", cells.name, required=True),
+    Column("case", cells.identifier, required=True),
     Column("model_a", cells.name, required=True),
     Column("model_b", cells.name, required=True),
     RATER,

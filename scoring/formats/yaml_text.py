@@ -48,7 +48,7 @@ def load(data: bytes) -> object:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise BadInput(
             f"Line {line} is not valid YAML: {error.problem}. "
-            "Indent with spaces, and put quotes around text that holds a colon."
+            "Use plain spaces, not tabs or no-break spaces, and quote text that holds a colon."
         ) from None
     except (yaml.YAMLError, ValueError, OverflowError):
         raise BadInput("The file is not YAML text. Save it as UTF-8.") from None
