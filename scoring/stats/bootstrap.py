@@ -11,7 +11,16 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from scipy.special import ndtr
 
-from scoring.stats.estimates import Estimate, Floats, Ints, distinct, independent_units, student
+from scoring.stats.estimates import (
+    Estimate,
+    Floats,
+    Ints,
+    Unit,
+    distinct,
+    independent_units,
+    renumber,
+    student,
+)
 from scoring.stats.pairs import Pairs
 
 SEED = 42
@@ -60,18 +69,19 @@ def estimate(statistic: Statistic, *, minus: Statistic | None = None) -> Estimat
             return Estimate(None, why=term.why_undefined)
         value += sign * term.value
 
-    unit, units, resampled = independent_units(
-        np.concatenate([term.pairs.case for term in terms]),
-        np.concatenate([term.pairs.item for term in terms]),
+    # A difference is only as well founded as its thinner side.
+    thinner = min(
+        (term.pairs for term in terms), key=lambda p: (distinct(p.case), distinct(p.item))
     )
+    _, units, resampled = independent_units(thinner.case, thinner.item)
     if units < 2:
         return Estimate(value, units=units, why="One output is too few for an interval.")
 
-    first, *second = _draw(terms, unit, units)
+    first, *second = _draw(terms, resampled)
     tail = ndtr(-critical_value(units))
-    low, high = np.quantile(first - sum(second), [tail, 1 - tail]).tolist()
-    # The prior pulls every draw off a bound such as kappa = 1, which the data cannot rule out.
-    return Estimate(value, (min(low, value), max(high, value)), units, resampled)
+    # The prior pulls kappa toward 0, hard on a long scale. So it may move an end outward only.
+    ends = [value, *np.quantile(first - sum(second), [tail, 1 - tail], axis=1).ravel().tolist()]
+    return Estimate(value, (min(ends), max(ends)), units, resampled)
 
 
 def critical_value(units: Any) -> Any:
@@ -79,18 +89,20 @@ def critical_value(units: Any) -> Any:
     return student(units) * np.sqrt((units + 1) / (units - 1))
 
 
-def _draw(terms: list[Statistic], unit: Ints, units: int) -> list[Floats]:
-    """Each term's value in every draw."""
-    rows = np.split(unit, [len(terms[0].pairs)])
+def _draw(terms: list[Statistic], resampled: Unit) -> list[Floats]:
+    """Each term's value in every draw: one row with the prior, and one without."""
+    codes = [term.pairs.case if resampled is Unit.CASES else term.pairs.item for term in terms]
+    unit = renumber(np.concatenate(codes))
     observed = [
-        term.sums(_observed(term.pairs, row), units) for term, row in zip(terms, rows, strict=False)
+        term.sums(_observed(term.pairs, row), unit.max() + 1)
+        for term, row in zip(terms, np.split(unit, [len(codes[0])]), strict=False)
     ]
     totals = np.hsplit(_weighted_totals(np.hstack(observed)), [observed[0].shape[1]])
     draws = []
-    for stream, term in enumerate(terms):
+    for stream, (term, total) in enumerate(zip(terms, totals, strict=False)):
         prior = term.sums(_prior(len(term.pairs.labels), term.sides, stream), DRAWS)
-        pairs_an_output = len(term.pairs) / distinct(term.pairs.item)
-        draws.append(term.from_sums(totals[stream] + pairs_an_output * prior))
+        prior *= len(term.pairs) / distinct(term.pairs.item)  # From one pair to one output.
+        draws.append(np.stack([term.from_sums(total + prior), term.from_sums(total)]))
     return draws
 
 

@@ -80,7 +80,9 @@ class Kappa:
 
     def from_sums(self, sums: Floats) -> Floats:
         if self._linear:
-            return 1 - sums[:, 0] / sums[:, 1]
+            disagreement, expected = sums.T
+            # On a handful of outputs a tangent can stray, so hold kappa between −1 and 1.
+            return 1 - (disagreement / expected.clip(min=1e-12)).clip(0, 2)
         return kappa(sums[:, 0], sums[:, 1:].reshape(-1, *self.margins.shape), self.distance)
 
     @cached_property

@@ -87,7 +87,7 @@ def _more(kappa: Estimate, threshold: float, sample: Agreement, ratings: int) ->
         return MoreRatings(
             f"Kappa is so near {threshold:g} that no practical number of ratings would settle it."
         )
-    return grown(enough[0], "About {} more ratings would settle it.")
+    return grown(enough[0], "About {} more ratings would likely settle it.")
 
 
 def _round_up(count: float) -> int:

@@ -190,3 +190,12 @@ def test_a_scale_from_0_to_100_works(rated):
     expected = cohen_kappa_score(ann, bob, labels=range(101), weights="quadratic")
     assert result.people.decision.kappa.value == approx(expected)
     assert result.judges[0].decision.verdict == "agrees"
+
+
+def test_many_people_on_a_long_scale_keep_the_interval_within_kappas_range(rated):
+    scores = np.random.default_rng(3).integers(101, size=(8, 2))
+    ratings = rated(**dict(zip("abcdefgh", scores, strict=True)), labels=range(101))
+
+    low, high = audit(ratings, weights="quadratic", pairs=False).people.decision.kappa.interval
+
+    assert -1 <= low < high <= 1

@@ -19,15 +19,16 @@ def test_the_interval_is_that_of_a_plain_bayesian_bootstrap(noisy):
     np.add.at(tables, (case, a - 1, b - 1), 1)
     rng = np.random.default_rng(0)
     drawn = np.tensordot(rng.exponential(size=(50_000, 12)), tables, 1)
-    drawn += rng.gamma(1 / 9, size=drawn.shape)
-    drawn /= drawn.sum(axis=(1, 2), keepdims=True)
-    chance = (drawn.sum(axis=1) * drawn.sum(axis=2)).sum(axis=1)
-    kappas = (drawn.trace(axis1=1, axis2=2) - chance) / (1 - chance)
+    drawn = np.stack([drawn, drawn + rng.gamma(1 / 9, size=drawn.shape)])
+    drawn /= drawn.sum(axis=(2, 3), keepdims=True)
+    chance = (drawn.sum(axis=2) * drawn.sum(axis=3)).sum(axis=2)
+    kappas = (drawn.trace(axis1=2, axis2=3) - chance) / (1 - chance)
     tail = stats.norm.sf(stats.t.ppf(0.975, 11) * np.sqrt(13 / 11))
 
     interval = paired_agreement(a, b, case, SCALE).kappa.interval
 
-    assert interval == approx(np.quantile(kappas, [tail, 1 - tail]), abs=0.02)
+    ends = np.quantile(kappas, [tail, 1 - tail], axis=1)
+    assert interval == approx((ends.min(), ends.max()), abs=0.02)
 
 
 def test_many_independent_outputs_give_the_textbook_interval(noisy):

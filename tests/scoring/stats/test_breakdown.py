@@ -38,6 +38,14 @@ def test_a_judge_that_favours_its_own_model_is_found_out(rated):
     assert bias.above(0)
 
 
+def test_three_outputs_of_its_own_model_cannot_convict_a_judge(rated):
+    ratings = rated(ann=[1] * 60, eye=[3] * 3 + [1] * 57)
+
+    bias = own_model_bias(ratings, 1, ratings.item < 3)
+
+    assert (bias.value, bias.units, bias.above(0)) == (2, 3, False)
+
+
 def test_a_judge_lenient_to_all_has_no_own_model_bias(rated):
     ratings = rated(ann=STEADY, eye=[2, 3] * 30)
 
