@@ -11,6 +11,7 @@ from PIL import Image
 from scoring.svg.measure.box import Box, union
 from scoring.svg.measure.scene import Scene, Shape
 from scoring.svg.render.canvas import UNSIZED, canvas_of, is_sized
+from scoring.svg.render.css import add_style
 from scoring.svg.render.draw import cairo_png, pixels, resvg_png
 from scoring.svg.render.prepare import prepare
 from scoring.svg.render.values import Element
@@ -54,7 +55,7 @@ class Drawing:
         self.canvas.frame(root, SHRINK)
         try:
             for element, style in styles.items():
-                element.set("style", f"{before[element]};{style}".lstrip(";"))
+                add_style(element, style)
             png = resvg_png(root, self.prepared.background if opaque else None, css or None)
         finally:
             for element, style in before.items():
@@ -67,7 +68,7 @@ class Drawing:
     def coverage(self, shapes: Collection[Shape]) -> NDArray[np.float64]:
         """How opaque these shapes alone make each pixel, clipped and masked but not filtered."""
         own = {shape.element for shape in shapes}
-        others = {s.element: "visibility:hidden" for s in self.scene.shapes if s.element not in own}
+        others = {leaf: "visibility:hidden" for leaf in self.scene.leaves if leaf not in own}
         return self.sketch(others, "*{filter:none}")[..., 3] / 255
 
 

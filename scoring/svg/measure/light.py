@@ -82,7 +82,7 @@ def find_light(drawing: Drawing, surfaces: Surfaces, part: Part | None) -> Light
         elif cast.is_on_ground and abs(cast.offset.real) > _ASIDE:
             weight = min(0.5, 2.6 * abs(cast.offset.real))
             cues.append(Cue("cast shadow", -math.copysign(weight, cast.offset.real), True))
-    return Light(cues, shade.agreeing)
+    return Light(cues, shade.agreeing if abs(shade.towards) >= _FAINT else 0)
 
 
 def angle(one: complex, other: complex) -> float:

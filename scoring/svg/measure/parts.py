@@ -8,12 +8,11 @@ import numpy as np
 
 from scoring.svg.measure.box import Box, union
 from scoring.svg.measure.drawing import Drawing, Pixels
-from scoring.svg.measure.pixels import distance
+from scoring.svg.measure.pixels import NOTICED, distance
 from scoring.svg.measure.scene import Shape
+from scoring.svg.measure.surfaces import SOLID, STANDS_OUT, Surfaces
 
 MAX_TRIES = 12  # Each look at a candidate, or at a layer, is a sketch to draw.
-
-_NOTICED = 6  # Of 255: a part must change some pixel by more than this.
 
 
 class Part(NamedTuple):
@@ -29,8 +28,8 @@ class Overlap(NamedTuple):
 
 
 class Parts:
-    def __init__(self, drawing: Drawing) -> None:
-        self.drawing = drawing
+    def __init__(self, drawing: Drawing, surfaces: Surfaces) -> None:
+        self.drawing, self.surfaces = drawing, surfaces
         self._shown: dict[tuple[Shape, ...], bool] = {}
 
     def is_named(self, name: str) -> bool:
@@ -86,16 +85,39 @@ class Parts:
         for each in self.drawing.scene.named:
             if name in each.names:
                 shapes = tuple(shape for shape in each.shapes if shape.element in self._painted)
+                shapes = self._without_camouflage(shapes)
                 if box := union(shape.box for shape in shapes):
                     found.append(Part(shapes, box))
         return found
 
+    def _without_camouflage(self, shapes: tuple[Shape, ...]) -> tuple[Shape, ...]:
+        """Leave out what only stretches the box, painted in the colour of whatever is behind."""
+        faint = {s: None for s in shapes if self.surfaces.contrast.get(s, 1) < STANDS_OUT}
+        rest = tuple(shape for shape in shapes if shape not in faint)
+        if not faint or not rest or union(s.box for s in rest) == union(s.box for s in shapes):
+            return shapes
+        return shapes if self._shows(tuple(faint)) else rest
+
     def _shows(self, shapes: tuple[Shape, ...]) -> bool:
         """Whether the picture changes without them: so not if covered, clipped or masked away."""
+        if any(map(self._is_evident, shapes)):
+            return True
         if shapes not in self._shown:
             change = distance(self._everything, self.drawing.without(shapes))
-            self._shown[shapes] = bool(change.max() > _NOTICED)
+            self._shown[shapes] = bool(change.max() > NOTICED)
         return self._shown[shapes]
+
+    def _is_evident(self, shape: Shape) -> bool:
+        """Its border shows in the picture, and nothing could hide it: that saves a sketch."""
+        return self.surfaces.contrast.get(shape, 0) > 0.8 and not any(
+            shape.reach.share_in(veil.reach) > 0.5 for veil in self._veils
+        )
+
+    @cached_property
+    def _veils(self) -> list[Shape]:
+        """Opaque shapes that the map of surfaces leaves out, such as images."""
+        solid = set(self.surfaces.shapes)
+        return [s for s in self.drawing.scene.painted if s not in solid and s.paint[3] >= SOLID]
 
     @cached_property
     def _painted(self) -> set[object]:

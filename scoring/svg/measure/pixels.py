@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-EDGE = 12  # Neighbours this far apart in any channel, of 255, have an edge between them.
+NOTICED = 6  # Colours differ if they are further apart than this in any channel, of 255.
+EDGE = 12  # The same, for an edge that stands out.
 SPECK = 4  # Pixels. Anything smaller is noise, not a region.
 MISDRAWN = 0.02  # The share of clearly different pixels at which two pictures are not the same.
 
@@ -22,22 +23,19 @@ class Content:
     regions: int  # Patches of smooth colour, bounded by edges.
     components: int  # Separate things on the background.
     ink: float  # The share of the picture that is not background.
-
-    @property
-    def is_blank(self) -> bool:
-        return self.components == 0 or self.edge_density == 0
+    is_blank: bool
 
     @property
     def is_single_blob(self) -> bool:
-        return not self.is_blank and self.components == 1 and self.regions <= 2
+        return not self.is_blank and self.components <= 1 and self.regions <= 2
 
 
 def content(rgb: NDArray[np.uint8]) -> Content:
     across, down = steps(rgb)
-    edges = np.zeros(rgb.shape[:2], dtype=bool)
-    edges[:, 1:] = across > EDGE
-    edges[1:] |= down > EDGE
-    areas, _ = ndimage.label(~edges)
+    step = np.zeros(rgb.shape[:2], np.uint8)
+    step[:, 1:] = across
+    step[1:] = np.maximum(step[1:], down)
+    areas, _ = ndimage.label(step <= NOTICED)
     sizes = np.bincount(areas.ravel())
     sizes[0] = 0
 
@@ -46,9 +44,16 @@ def content(rgb: NDArray[np.uint8]) -> Content:
     rim = np.bincount(np.concatenate([areas[0], areas[-1], areas[:, 0], areas[:, -1]]))
     rim[0] = 0
     ground = areas == rim.argmax()
-    ink = ~ground & (distance(rgb, rgb[np.unravel_index(ground.argmax(), ground.shape)]) > EDGE)
+    contrast = distance(rgb, rgb[np.unravel_index(ground.argmax(), ground.shape)])
+    ink = ~ground & (contrast > EDGE)
     _, components = ndimage.label(ink, _TOUCHING)
-    return Content(float(edges.mean()), int((sizes >= SPECK).sum()), components, float(ink.mean()))
+    return Content(
+        edge_density=float((step > EDGE).mean()),
+        regions=int((sizes >= SPECK).sum()),
+        components=components,
+        ink=float(ink.mean()),
+        is_blank=bool(contrast.max() <= NOTICED),
+    )
 
 
 def steps(rgb: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:

@@ -12,12 +12,10 @@ from scoring.svg.measure.placing import about_origin, viewport
 from scoring.svg.measure.shapes import SHAPES, shape_outline
 from scoring.svg.measure.text import text_outlines
 from scoring.svg.render.matrix import IDENTITY, Matrix
-from scoring.svg.render.uses import COPY_OF
+from scoring.svg.render.uses import COPY_OF, GROUPS
 from scoring.svg.render.values import SVG, Element, Rgba, ids, opacity, tag
 
 FAINTEST = 0.02  # Paint more transparent than this can't be seen.
-
-_GROUPS = frozenset(("g", "a", "svg", "switch", "use"))
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -63,6 +61,7 @@ class Scene:
         self.canvas = canvas
         self.shapes: list[Shape] = []
         self.named: list[Named] = []
+        self.leaves: set[Element] = set()  # The shapes' elements, and those with no outline.
         self._root = root
         self._by_id = ids(root)
         self._paints = Paints(self._by_id)
@@ -87,8 +86,8 @@ class Scene:
 
     def _visit(self, element: Element, above: _State) -> None:
         kind = tag(element)
-        is_drawn = kind in SHAPES or kind in _GROUPS or kind == "text"
-        if not is_drawn or element.get("display", "").strip() == "none" or not _applies(element):
+        is_drawn = kind in SHAPES or kind in GROUPS or kind == "text"
+        if not is_drawn or element.get("display") == "none" or not _applies(element):
             return
         context, names = above.context.inside(element), _names(element)
         matrix = above.matrix
@@ -123,6 +122,7 @@ class Scene:
                 self._visit(child, state)
 
     def _add(self, element: Element, outline: Outline, state: _State) -> Shape | None:
+        self.leaves.add(element)
         if (box := outline.box(state.matrix)) is None:
             return None
         context, kind, matrix = state.context, tag(element), state.matrix

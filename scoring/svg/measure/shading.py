@@ -3,6 +3,7 @@
 Fitting each surface apart keeps a white head on a dark body from passing for light from above.
 """
 
+from collections import defaultdict
 from colorsys import rgb_to_hls
 from typing import NamedTuple
 
@@ -49,25 +50,32 @@ def shading(rgb: Pixels, surfaces: Surfaces, subject: set[Shape]) -> Shading:
 def _merge_tones(shapes: list[Shape], numbers: list[int]) -> NDArray[np.intp]:
     """A label for each shape's number. Flat shading is a lighter or darker patch on a surface."""
     labels = np.zeros(len(shapes) + 1, np.intp)
+    labels[numbers] = range(1, len(numbers) + 1)
+    patches: dict[int, list[int]] = defaultdict(list)
     for place, number in enumerate(numbers):
-        bases = (
-            n for n in reversed(numbers[:place]) if _is_tone(shapes[number - 1], shapes[n - 1])
-        )
-        base = next(bases, None)
-        labels[number] = place + 1 if base is None else labels[base]
+        patch = shapes[number - 1]
+        if not patch.stroke[3] and tag(patch.element) != "text":
+            bases = (n for n in reversed(numbers[:place]) if _is_tone(patch, shapes[n - 1]))
+            patches[next(bases, 0)].append(number)
+    for base in sorted(patches):
+        if base and len(patches[base]) <= 2:  # Any more are spots or stripes.
+            labels[patches[base]] = labels[base]
     return labels
 
 
 def _is_tone(patch: Shape, base: Shape) -> bool:
-    if "url(" in base.element.get("fill", "") or tag(patch.element) == "text":
-        return False  # A gradient is the shading; what lies on it is a feature, such as a wing.
-    if patch.stroke[3] or patch.box.share_in(base.box) < 0.9:
+    if not 0.06 * base.box.area < patch.box.area <= base.box.area:
+        return False
+    # On a gradient, which is the shading, a patch is a feature such as a wing.
+    if patch.box.share_in(base.box) < 0.9 or "url(" in base.element.get("fill", ""):
         return False
     hue, lightness, saturation = rgb_to_hls(*patch.fill[:3])
     base_hue, base_lightness, base_saturation = rgb_to_hls(*base.fill[:3])
     is_grey = max(saturation, base_saturation) < 0.2 or max(lightness, base_lightness) > 0.97
     is_same_hue = abs((hue - base_hue + 0.5) % 1 - 0.5) < 0.03
-    return (is_grey or is_same_hue) and abs(lightness - base_lightness) < 0.3
+    dx, dy = (a - b for a, b in zip(patch.box.centre, base.box.centre, strict=True))
+    is_belly = (lightness - base_lightness) * dy > 0 and abs(dy) > 1.5 * abs(dx)
+    return (is_grey or is_same_hue) and abs(lightness - base_lightness) < 0.3 and not is_belly
 
 
 def _slopes(

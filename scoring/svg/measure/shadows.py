@@ -29,7 +29,8 @@ def cast_shadow(painted: list[Shape], subject: list[Shape]) -> Cast | None:
     body = union(shape.box for shape in subject)
     if body is None or not body.area:
         return None
-    main = painted.index(max(subject, key=lambda shape: shape.box.area))
+    largest = max(subject, key=lambda shape: shape.box.area)
+    main = painted.index(largest)
     near = body.grown(0.1 * max(body.width, body.height))
     shadows: dict[object, list[Box]] = defaultdict(list)
     for place, shape in enumerate(painted):
@@ -40,8 +41,8 @@ def cast_shadow(painted: list[Shape], subject: list[Shape]) -> Cast | None:
     fits = sorted(((_fit(box, body), box) for box in boxes), reverse=True)
     if not fits or fits[0][0] < 0.3:
         return None
-    best = _cast(fits[0][1], body)
-    rivals = [_cast(box, body) for fit, box in fits[1:] if fit > 0.85 * fits[0][0]]
+    best = _cast(fits[0][1], body, largest.box)
+    rivals = [_cast(box, body, largest.box) for fit, box in fits[1:] if fit > 0.85 * fits[0][0]]
     return None if any(rival.offset.real * best.offset.real < 0 for rival in rivals) else best
 
 
@@ -65,11 +66,21 @@ def _fit(shadow: Box, body: Box) -> float:
     width = min(shadow.width, body.width) / max(shadow.width, body.width)
     aside = abs(shadow.centre[0] - body.centre[0]) / body.width
     is_at_foot = shadow.y - 0.15 * body.height < body.bottom < shadow.bottom + 0.15 * body.height
-    return width * max(0, 1 - aside / 2) if is_at_foot or shadow.iou(body) > 0.3 else 0
+    is_lying = shadow.width > 1.5 * shadow.height and shadow.height < 0.6 * body.height
+    return (
+        width * max(0, 1 - aside / 2) if (is_at_foot and is_lying) or _is_copy(shadow, body) else 0
+    )
 
 
-def _cast(shadow: Box, body: Box) -> Cast:
+def _is_copy(shadow: Box, body: Box) -> bool:
+    return 0.9 < shadow.height / body.height < 1.12 and 0.9 < shadow.width / body.width < 1.12
+
+
+def _cast(shadow: Box, body: Box, trunk: Box) -> Cast:
     (x, y), (body_x, body_y) = shadow.centre, body.centre
     offset = complex((x - body_x) / body.width, (y - body_y) / body.height)
-    is_copy = 0.75 < shadow.height / body.height < 1.3 and 0.75 < shadow.width / body.width < 1.3
-    return Cast(offset, is_on_ground=not is_copy)
+    if _is_copy(shadow, body):
+        return Cast(offset, is_on_ground=False)
+    # A tail or a balloon moves the box's middle, so the shadow must lie beside the trunk's too.
+    aside = sorted([0, offset.real, (x - trunk.centre[0]) / body.width])[1]
+    return Cast(aside, is_on_ground=True)

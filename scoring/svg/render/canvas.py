@@ -1,5 +1,6 @@
 """What part of the plane a drawing shows, and in what shape of picture."""
 
+import math
 from dataclasses import dataclass
 
 from scoring.svg.render.values import Element, length
@@ -13,10 +14,13 @@ UNSIZED = (300.0, 150.0)  # What CSS gives an image that has no size of its own.
 class Canvas:
     viewbox: tuple[float, float, float, float]
     size: tuple[int, int]  # Of the picture, in pixels.
+    is_filled: bool  # The viewBox has the picture's shape, but for rounding to whole pixels.
 
     def frame(self, root: Element, shrink: int = 1) -> None:
         """Make the root draw this canvas, at 1/`shrink` of the picture's size."""
         root.set("viewBox", " ".join(map(repr, self.viewbox)))
+        if self.is_filled:  # Or a sliver of white would edge the picture.
+            root.set("preserveAspectRatio", "none")
         root.set("width", str(-(-self.size[0] // shrink)))
         root.set("height", str(-(-self.size[1] // shrink)))
 
@@ -32,9 +36,8 @@ def canvas_of(root: Element, fallback: tuple[float, float] = UNSIZED) -> Canvas:
     if not (width and height):
         width, height = box[2:]
     longer = max(width, height)
-    return Canvas(
-        box, (max(1, round(width / longer * SIDE)), max(1, round(height / longer * SIDE)))
-    )
+    across, down = (max(1, round(side / longer * SIDE)) for side in (width, height))
+    return Canvas(box, (across, down), math.isclose(width * box[3], height * box[2], rel_tol=1e-3))
 
 
 def _own_size(root: Element) -> tuple[float, float]:

@@ -17,6 +17,9 @@ from scoring.svg.render.values import SVG, Element, Undrawable, colour, tag
 Declaration = tuple[str, str, bool]  # Name, value and whether it is important.
 
 MAX_VALUE = 100_000  # Variables that each use the last one twice grow like an entity bomb.
+# Properties whose words browsers read in any case, and resvg in lower case only.
+KEYWORDS = {"display", "visibility", "transform-box", "transform-origin", "text-anchor"}
+KEYWORDS |= {"font-weight", "font-style", "dominant-baseline", "fill-rule", "stroke-linecap"}
 
 _PROPERTY = re.compile(
     r"(?:fill|stroke|stop|flood|font|text|marker|clip|mask|color|transform)(?:-[a-z]+)*"
@@ -32,7 +35,6 @@ _GEOMETRY = {
     "image": {"x", "y", "width", "height"},
     "path": {"d"},
 }
-_KEYWORDS = {"display", "visibility", "transform-box", "transform-origin", "text-anchor"}
 _VARIABLE = re.compile(r"var\(\s*+(--[\w-]++)\s*+(?:,((?:[^()]|\([^()]*+\))*+))?\)")
 _FONT = re.compile(r"(.*?)(?<!\S)([\d.]++(?:px|pt|r?em|%))(?:\s*+/\s*+\S++)?\s++(.+)", re.DOTALL)
 _PATH = re.compile(r"""path\(\s*+["']([^"']*+)""")
@@ -77,6 +79,11 @@ def resolve_variables(element: Element, inherited: dict[str, str]) -> None:
         resolve_variables(child, variables)
 
 
+def add_style(element: Element, declarations: str) -> None:
+    """resvg stops reading a `style` at an empty declaration, so there must be none."""
+    element.set("style", f"{element.get('style', '')};{declarations}".strip(";"))
+
+
 def _substitute(value: str, variables: dict[str, str]) -> str:
     for _ in range(8):  # Variables may name each other in a circle.
         value, changes = _VARIABLE.subn(lambda m: variables.get(m[1], m[2] or "").strip(), value)
@@ -102,7 +109,7 @@ def _set(element: Element, name: str, value: str) -> None:
     elif name == "background":
         element.set("background-color", value)
     elif _is_valid(name, value):
-        element.set(name, value.lower() if name in _KEYWORDS else value)
+        element.set(name, value)
 
 
 def _is_valid(name: str, value: str) -> bool:

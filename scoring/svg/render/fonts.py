@@ -18,6 +18,7 @@ _CANDIDATES = {
     "monospace": ("liberationmono", "couriernew", "cour", "dejavusansmono", "notosansmono"),
 }
 _STYLE = r"(?:regular|bold|bd|italic|oblique|bi|i)*"
+_BEYOND_LATIN = re.compile("[^\0-\u017f\u2010-\u2026]")
 _KINDS = {
     "monospace": re.compile(r"monospace|courier.*|.* mono"),
     "sans-serif": re.compile(r"sans-serif|arial|helvetica|system-ui|.* sans"),
@@ -48,7 +49,7 @@ def resvg_options(text: str) -> dict[str, Any]:
     faces = {generic: list(_faces(generic).values()) for generic in _CANDIDATES}
     names = {generic: found[0].getname()[0] for generic, found in faces.items() if found}
     return {
-        "skip_system_fonts": bool(names) and max(text) < "\u0250",
+        "skip_system_fonts": bool(names) and not _BEYOND_LATIN.search(text),
         "font_files": sorted({face.path for found in faces.values() for face in found}),
         "font_family": names.get("serif"),
         "serif_family": names.get("serif"),

@@ -7,7 +7,7 @@ from functools import cache
 
 from lxml import etree
 
-from scoring.svg.render.css import apply_styles, is_paint, resolve_variables
+from scoring.svg.render.css import KEYWORDS, add_style, apply_styles, is_paint, resolve_variables
 from scoring.svg.render.draw import pixels, resvg_png
 from scoring.svg.render.fonts import generic_family
 from scoring.svg.render.matrix import parse_transform
@@ -56,12 +56,16 @@ def _plain_values(element: Element, by_id: dict[str, Element]) -> None:
                 del element.attrib[name]
             elif rgba := colour(value):
                 element.set(name, spell(rgba))
+            elif "url(" not in value:
+                element.set(name, value.strip().lower().replace("currentcolor", "currentColor"))
         elif name == "font-family" and value != "inherit":
             element.set(name, generic_family(value))
         elif name == "transform" and "%" not in value:  # Percentages need the shape's box.
             element.set(name, str(parse_transform(value) or ""))
         elif name in ("mix-blend-mode", "isolation"):  # resvg reads these from CSS alone.
-            element.set("style", f"{element.get('style', '')};{name}:{value.partition(';')[0]}")
+            add_style(element, f"{name}:{value.partition(';')[0]}")
+        elif name in KEYWORDS:
+            element.set(name, value.strip().lower())
         elif name == "id" and by_id.get(value) is not element:
             # Of two with one id, resvg would refer to the last.
             element.set(COPY_OF, element.attrib.pop(name, ""))

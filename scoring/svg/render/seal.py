@@ -26,6 +26,8 @@ def seal(root: Element, depth: int = 0) -> None:
             del element.attrib[name]
         if kept := _safe_target(element, target, root, depth):
             element.set("href", kept)
+        elif tag(element) == "use":  # With no href, CairoSVG would use the whole drawing.
+            element.tag = f"{SVG}defs"
 
 
 def raster_format(data: bytes) -> str | None:

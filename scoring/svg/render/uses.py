@@ -8,12 +8,18 @@ MAX_ELEMENTS = 100_000
 MAX_DEPTH = 256
 MAX_CHARACTERS = 30_000_000
 
+GROUPS = frozenset(("g", "a", "svg", "switch", "use"))
 # A copy's id moves to this attribute: it still names a part, but nothing can refer to it.
 COPY_OF = "data-copy-of"
 
+_TOO_MUCH = (
+    f"its <use> elements expand past {MAX_ELEMENTS:,} elements, "
+    f"{MAX_CHARACTERS:,} characters or {MAX_DEPTH} levels"
+)
+
 
 def expand_uses(root: Element) -> int:
-    """Each `<use>` keeps its tag and gains the copy as its child. Returns the cycles cut."""
+    """Each gains the copy as its child, for `Scene` to place. Returns the cycles cut."""
     if root.find(f".//{SVG}use") is None:
         return 0
     expansion = _Expansion(root)
@@ -35,18 +41,15 @@ class _Expansion:
             return self.sizes[element]
         self.open.add(element)
         if len(self.open) > MAX_DEPTH:
-            raise Undrawable(f"its <use> elements nest over {MAX_DEPTH} deep")
+            raise Undrawable(_TOO_MUCH)
         count, depth = 1, 0
         characters = sum(map(len, element.values())) + len(element.text or "")
         for inner in self._contents(element):
             inner_count, inner_characters, inner_depth = self.measure(inner)
             count, characters = count + inner_count, characters + inner_characters
             depth = max(depth, inner_depth)
-        if count > MAX_ELEMENTS or characters > MAX_CHARACTERS or depth >= MAX_DEPTH:
-            raise Undrawable(
-                f"its <use> elements expand past {MAX_ELEMENTS:,} elements, "
-                f"{MAX_CHARACTERS:,} characters or {MAX_DEPTH} levels"
-            )
+            if count > MAX_ELEMENTS or characters > MAX_CHARACTERS or depth >= MAX_DEPTH:
+                raise Undrawable(_TOO_MUCH)
         self.open.remove(element)
         self.sizes[element] = count, characters, depth + 1
         return self.sizes[element]
@@ -68,8 +71,8 @@ class _Expansion:
         while waiting:
             use = waiting.pop()
             target = originals.get(use.get("href", "")[1:])
-            # A clip path may hold a <use>, but not the group that it would become.
-            if target is None or next(use.iterancestors(f"{SVG}clipPath"), None) is not None:
+            # In a clip path, a pattern or the like, no part is drawn: those are left to resvg.
+            if target is None or not GROUPS.issuperset(map(tag, use.iterancestors())):
                 continue
             copy = deepcopy(target)
             for each in copy.iter("*"):

@@ -19,6 +19,7 @@ NUMBER = r"[+-]?+(?:[0-9]*+\.[0-9]++|[0-9]++\.?+)(?:[eE][+-]?[0-9]++)?+"
 _NUMBER = re.compile(NUMBER)
 _QUANTITY = re.compile(rf"\s*+({NUMBER})([a-zA-Z%]*+)\s*+")
 _REFERENCE = re.compile(r"""\s*+url\(\s*+["']?#([^"')\s]++)""")
+_HEX = re.compile(r"#[0-9a-fA-F]{6}(?:[0-9a-fA-F]{2})?")
 _PIXELS = {"": 1, "px": 1, "pt": 4 / 3, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4}
 _PIXELS["rem"] = FONT_SIZE
 _EMS = {"em": 1, "ex": 0.5, "ch": 0.5}
@@ -77,6 +78,9 @@ def opacity(text: str | None) -> float:
 @lru_cache(maxsize=4096)
 def colour(text: str) -> Rgba | None:
     """A CSS colour as red, green, blue and alpha from 0 to 1."""
+    if _HEX.fullmatch(text):  # Most are, and this is many times as fast.
+        red, green, blue, alpha = (byte / 255 for byte in bytes.fromhex(f"{text[1:]}ff"[:8]))
+        return red, green, blue, alpha
     try:
         parsed = parse_color(text)
         if not isinstance(parsed, Color):
@@ -94,6 +98,7 @@ def colour(text: str) -> Rgba | None:
     return red, green, blue, parsed.alpha
 
 
+@lru_cache(maxsize=4096)
 def spell(rgba: Rgba) -> str:
     return "#" + "".join(f"{round(channel * 255):02x}" for channel in rgba)
 

@@ -86,10 +86,12 @@ class _Crew:
         worker = self.by_thread.setdefault(threading.get_ident(), WorkerProcess(self.caps))
         job = {"reply": task.reply, "expect": task.expect, "keeps_picture": bool(task.picture_to)}
         result = worker.run(job | self.options)
-        if isinstance(result, str) and self.options["portability"]:
-            # The second renderer's trouble must not change the lines.
-            result = worker.run(job | self.options | {"portability": False})
-            if not isinstance(result, str):
+        has_reference = bool(task.expect.get("reference"))
+        if isinstance(result, str) and (has_reference or self.options["portability"]):
+            # Trouble with the reference or the second renderer must not fail the drawing.
+            alone = {"expect": task.expect | {"reference": None}, "portability": False}
+            result = worker.run(job | self.options | alone)
+            if not isinstance(result, str) and not has_reference:
                 result[0].checks["portable"] = False
         if isinstance(result, str):
             asked = Asked.from_expect(task.expect)

@@ -29,13 +29,14 @@ def lighting(light: Light, asked: str | None) -> Line:
         return Line.judged(False, 0, why + f"but the {other.source} at the {other.side}.")
     if light.side is None:
         return Line.unknown("No shading or shadow shows where the light comes from.")
-    seen = f"Lit from the {light.side}, by the {listed([cue.source for cue in light.cues])}"
+    cues = listed([cue.source for cue in light.cues])
+    seen = f"Lit from the {light.side}, going by the {cues}"
     if asked is None:
         spread = max(angle(cue.towards, light.towards) for cue in light.cues)
         if spread < FAR and (len(light.cues) > 1 or light.shaded_surfaces >= 3):
             agreeing = "which agree" if len(light.cues) > 1 else "alike on several surfaces"
             return Line.judged(True, 1 - spread / 180, f"{seen}, {agreeing}.")
-        return Line.unknown(f"{seen}; that is too little to call it consistent.")
+        return Line.unknown(f"Light from the {light.side} is only hinted at, by the {cues}.")
     off = angle(light.towards, SIDES[asked])
     if off <= NEAR:
         way = "as asked" if light.side == asked else f"close to the {asked} that was asked for"
@@ -60,7 +61,7 @@ def readability(content: Content, visible: list[Shape]) -> Line:
     if content.is_blank:
         return Line.judged(False, 0, "The picture is blank.")
     if content.is_single_blob:
-        return Line.judged(False, 0, "The picture is a single blob.")
+        return Line.judged(False, 0, "The picture is a single blob or wash of colour.")
     if not visible:
         return Line.unknown("No solid shape is there to be named.")
     names = [[name for name in shape.names if not _VAGUE.fullmatch(name)] for shape in visible]

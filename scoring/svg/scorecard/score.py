@@ -37,8 +37,8 @@ def score(
 def _card(
     reply: str, reading: Reading, drawing: Drawing, asked: Asked, portability: bool
 ) -> Scorecard:
-    scene, parts = drawing.scene, Parts(drawing)
     seen, surfaces = content(drawing.small), find_surfaces(drawing)
+    scene, parts = drawing.scene, Parts(drawing, surfaces)
     found = [(part, parts.best(part.name, part.box)) for part in asked.parts]
     expected = tuple(_expected(*each) for each in found)
     subject = parts.whole(asked.subject or "subject")
