@@ -7,13 +7,14 @@ from functools import cache
 
 from lxml import etree
 
+from scoring.svg.render.canvas import canvas_of
 from scoring.svg.render.css import KEYWORDS, add_style, apply_styles, is_paint, resolve_variables
 from scoring.svg.render.draw import pixels, resvg_png
 from scoring.svg.render.fonts import generic_family
 from scoring.svg.render.matrix import parse_transform
 from scoring.svg.render.seal import seal
 from scoring.svg.render.uses import COPY_OF, expand_uses
-from scoring.svg.render.values import SVG, Element, colour, ids, length, spell
+from scoring.svg.render.values import SVG, Element, Undrawable, colour, ids, length, numbers, spell
 
 _COLOURS = ("fill", "stroke", "stop-color", "flood-color", "lighting-color", "color")
 _MAX_OCTAVES = 9  # Later ones change no 8-bit pixel, but each takes as long as the first.
@@ -72,6 +73,9 @@ def _plain_values(element: Element, by_id: dict[str, Element]) -> None:
 
 
 def _correct_filters(root: Element) -> None:
+    for growth in root.iter(f"{SVG}feMorphology"):  # Its time grows with the radius squared.
+        if max(numbers(growth.get("radius")), default=0) > max(canvas_of(root).viewbox[2:]) / 4:
+            raise Undrawable("an feMorphology's radius is over a quarter of the canvas")
     for noise in root.iter(f"{SVG}feTurbulence"):
         if (length(noise.get("numOctaves")) or 0) > _MAX_OCTAVES:
             noise.set("numOctaves", str(_MAX_OCTAVES))

@@ -49,9 +49,11 @@ class Asked:
 
     @property
     def subject(self) -> str | None:
-        """The part whose light is judged: the anchored one, or one that is called so."""
+        """The part whose light is judged: the anchored one, the only one, or `subject`."""
         if self.anchor:
             return self.anchor.part
+        if len(self.names) == 1:
+            return self.names[0]
         return "subject" if "subject" in self.names else None
 
 

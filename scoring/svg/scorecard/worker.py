@@ -15,6 +15,7 @@ from scoring.svg.scorecard.card import Scorecard
 from scoring.svg.scorecard.score import score
 
 _PR_SET_PDEATHSIG = 1
+_STACK = 64 << 20  # resvg overflows the usual 8 MB before groups are nested 256 deep.
 
 
 def serve(seconds: float, megabytes: int) -> None:
@@ -51,8 +52,9 @@ def _confine(megabytes: int) -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        with suppress(ValueError, OSError):  # macOS refuses; so does a lower cap already set.
-            resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
+        for limit, size in ((resource.RLIMIT_AS, megabytes << 20), (resource.RLIMIT_STACK, _STACK)):
+            with suppress(ValueError, OSError):  # macOS refuses; so does a lower cap already set.
+                resource.setrlimit(limit, (size, size))
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 

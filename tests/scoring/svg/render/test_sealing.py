@@ -113,3 +113,8 @@ def test_css_variables_that_double_without_end_are_refused():
 
     with pytest.raises(Undrawable, match="CSS variable"):
         middle(f'<rect style="--v0:red;{doubling}fill:var(--v40)"/>')
+
+
+def test_a_giant_morphology_is_refused_before_it_is_tried():
+    with pytest.raises(Undrawable, match="feMorphology"):
+        middle('<filter id="f"><feMorphology radius="500"/></filter>')

@@ -90,6 +90,13 @@ def test_a_reference_over_a_cap_does_not_fail_the_drawing():
     assert (card.checks["renderable"], card.metrics["ssim"]) == (True, None)
 
 
+@linux_only
+def test_the_deepest_nesting_that_parses_is_drawn():
+    reply = f'<svg viewBox="0 0 9 9">{"<g>" * 250}<circle r="5"/>{"</g>" * 250}</svg>'
+
+    assert [card.checks["renderable"] for card in score_all([Task(reply, {})])] == [True]
+
+
 def test_a_worker_killed_from_outside_costs_no_drawing_its_score(monkeypatch):
     monkeypatch.setattr(batch, "AHEAD_PER_WORKER", 1)
     cards = score_all([Task(bar(1), {}), Task(bar(2), {})], workers=1)
