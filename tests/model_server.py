@@ -1,0 +1,361 @@
+"""A loopback model server that speaks OpenAI's and Anthropic's protocols, and misbehaves on demand.
+
+    with ModelServer(lambda call: f"You said {call.text}", delay=0.1) as server:
+        server.script(rate_limited(retry_after="2"), BROKEN_STREAM)  # The next two answers.
+        ...  # base_url = server.url, for either kind of provider
+
+As a program, `python -m tests.model_server --delay 0.5` prints its address and serves until it is
+ended. GET /v1/stats counts its calls.
+"""
+
+import argparse
+import asyncio
+import json
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from aiohttp import web
+
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 10"><circle cx="5" cy="5" r="4"/></svg>'  # noqa: E501
+
+
+@dataclass(frozen=True)
+class Call:
+    kind: str  # "openai" or "anthropic"
+    body: dict
+    headers: dict = field(default_factory=dict)
+
+    @property
+    def text(self):
+        """The user's message, without its images."""
+        content = self.body["messages"][-1]["content"]
+        return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str = SVG
+    finish: str = "complete"  # Or "truncated" or "refused"; in a batch, "expired" or "cancelled".
+    snapshot: str | None = None
+    delay: float | None = None
+    cut: str | None = None  # Halfway, the stream "breaks", "ends" or reports an "error".
+    status: int = 200  # With any other, `text` is the error's message and `code` its type.
+    code: str = "api_error"
+    headers: tuple = ()
+    raw: bytes | None = None  # The whole body, as it is.
+
+
+def rate_limited(retry_after="0"):
+    headers = (("retry-after", retry_after),)
+    return Answer("Slow down.", status=429, code="rate_limit_error", headers=headers)
+
+
+OUT_OF_CREDIT = Answer("Your credit balance is too low.", status=429, code="insufficient_quota")
+SERVER_ERROR = Answer("Something went wrong.", status=500)
+OVERLOADED = Answer("Overloaded", status=529, code="overloaded_error")
+BROKEN_STREAM = Answer(cut="breaks")
+REFUSAL = Answer("I can't help with that.", finish="refused")
+EMPTY = Answer("")
+TRUNCATED = Answer(SVG[:70], finish="truncated")
+EXPIRED = Answer(finish="expired")
+
+# Every reply uses 100 tokens in (40 of them cached) and 50 out (10 of them reasoning).
+USAGE = {
+    "openai": {
+        "prompt_tokens": 100,
+        "completion_tokens": 50,
+        "total_tokens": 150,
+        "prompt_tokens_details": {"cached_tokens": 40},
+        "completion_tokens_details": {"reasoning_tokens": 10},
+    },
+    "anthropic": {
+        "input_tokens": 60,
+        "cache_read_input_tokens": 40,
+        "output_tokens": 50,
+        "output_tokens_details": {"thinking_tokens": 10},
+    },
+}
+REASONS = {
+    "openai": {"complete": "stop", "truncated": "length", "refused": "stop"},
+    "anthropic": {"complete": "end_turn", "truncated": "max_tokens", "refused": "refusal"},
+}
+
+
+def error_body(answer):
+    return {"type": "error", "error": {"type": answer.code, "message": answer.text}}
+
+
+def whole_body(kind, model, answer):
+    if answer.status != 200:
+        return error_body(answer)
+    reason = REASONS[kind][answer.finish]
+    body = {"id": "reply-1", "model": answer.snapshot or model, "usage": USAGE[kind]}
+    if kind == "anthropic":
+        return body | {"content": [{"type": "text", "text": answer.text}], "stop_reason": reason}
+    message = {"refusal" if answer.finish == "refused" else "content": answer.text}
+    return body | {"choices": [{"index": 0, "message": message, "finish_reason": reason}]}
+
+
+def openai_events(model, answer, pieces):
+    head = {"id": "reply-1", "object": "chat.completion.chunk", "created": 1, "model": model}
+    name = "refusal" if answer.finish == "refused" else "content"
+    for delta in [{"role": "assistant", "content": ""}, *({name: piece} for piece in pieces), {}]:
+        reason = None if delta else REASONS["openai"][answer.finish]
+        yield head | {"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}
+    yield head | {"choices": [], "usage": USAGE["openai"]}
+
+
+def anthropic_events(model, answer, pieces):
+    usage = USAGE["anthropic"]
+    message = {"id": "reply-1", "model": model, "content": [], "stop_reason": None}
+    yield {"type": "message_start", "message": message | {"usage": usage | {"output_tokens": 1}}}
+    yield {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}}
+    for piece in pieces:
+        delta = {"type": "text_delta", "text": piece}
+        yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    yield {"type": "content_block_stop", "index": 0}
+    delta = {"stop_reason": REASONS["anthropic"][answer.finish]}
+    yield {"type": "message_delta", "delta": delta, "usage": {"output_tokens": 50}}
+    yield {"type": "message_stop"}
+
+
+@lru_cache(maxsize=64)
+def stream_writes(kind, model, answer, chunks, writes):
+    pieces = divide(answer.text, chunks)
+    make = openai_events if kind == "openai" else anthropic_events
+    events = list(make(answer.snapshot or model, answer, pieces))
+    if answer.cut:
+        events = events[: len(events) // 2] + [error_body(OVERLOADED)] * (answer.cut == "error")
+    lines = [
+        (f"event: {event['type']}\n" if kind == "anthropic" else "")
+        + f"data: {json.dumps(event, ensure_ascii=False, separators=(',', ':'))}\n\n"
+        for event in events
+    ]
+    lines += ["data: [DONE]\n\n"] * (kind == "openai" and not answer.cut)
+    # Each event is an HTTP chunk of its own, as from a real server: that costs a client more.
+    framed = (b"%x\r\n%b\r\n" % (len(data), data) for data in map(str.encode, lines))
+    return divide(b"".join(framed), writes)
+
+
+def divide(whole, count):
+    count = min(count, len(whole))
+    return [whole[len(whole) * i // count : len(whole) * (i + 1) // count] for i in range(count)]
+
+
+@dataclass
+class Batch:
+    id: str
+    kind: str
+    bodies: dict  # By custom id.
+    metadata: dict | None = None
+    created: float = field(default_factory=time.time)
+    status: str = "in_progress"
+    results: list = field(default_factory=list)
+
+    def describe(self):
+        done, total = len(self.results), len(self.bodies)
+        if self.kind == "anthropic":
+            counts = {"processing": total - done, "succeeded": done}
+            return {
+                "id": self.id,
+                "created_at": datetime.fromtimestamp(self.created, UTC).isoformat(),
+                "processing_status": "ended" if done else "in_progress",
+                "request_counts": counts | {"errored": 0, "canceled": 0, "expired": 0},
+            }
+        return {
+            "id": self.id,
+            "created_at": int(self.created),
+            "status": self.status,
+            "metadata": self.metadata,
+            "request_counts": {"total": total, "completed": done, "failed": 0},
+            "output_file_id": f"{self.id}-output" if done else None,
+            "error_file_id": f"{self.id}-errors" if done else None,
+            "errors": {"data": [{"code": "invalid_request", "message": "Bad file."}]}
+            if self.status == "failed"
+            else None,
+        }
+
+    def record(self, key, answer):
+        unanswered = answer.finish in ("expired", "cancelled")
+        body = None if unanswered else whole_body(self.kind, self.bodies[key]["model"], answer)
+        if self.kind == "openai" and unanswered:
+            entry = {
+                "response": None,
+                "error": {"code": f"batch_{answer.finish}", "message": "No."},
+            }
+        elif self.kind == "openai":
+            entry = {"response": {"status_code": answer.status, "body": body}, "error": None}
+        elif unanswered:
+            entry = {"result": {"type": answer.finish.replace("cancelled", "canceled")}}
+        elif answer.status == 200:
+            entry = {"result": {"type": "succeeded", "message": body}}
+        else:
+            entry = {"result": {"type": "errored", "error": body}}
+        file = "errors" if unanswered or answer.status != 200 else "output"
+        self.results.append((file, json.dumps({"custom_id": key} | entry) + "\n"))
+
+
+class ModelServer:
+    """`reply` takes a Call and gives a text or an Answer.
+
+    A streamed text comes as `chunks` events, in `writes` writes after the delay. A call with
+    any of the words in `refuses` as a key or value of its settings gets a 400. With `hold_batches`,
+    a batch runs until `end_batch`.
+    """
+
+    def __init__(self, reply=lambda call: SVG, *, delay=0.0, chunks=8, writes=3, port=0):
+        self.reply, self.delay, self.chunks, self.writes = reply, delay, chunks, writes
+        self.port = port
+        self.refuses, self.hold_batches = [], False
+        self.calls, self.batches = [], {}
+        self.active = self.peak = 0
+        self._script, self._files = deque(), {}
+
+    def script(self, *answers):
+        """Give these answers first, one a call."""
+        self._script.extend(answers)
+
+    def __enter__(self):
+        app = web.Application(client_max_size=2**28)
+        batches = "/v1/{anthropic:(?:messages/)?}batches"
+        app.add_routes(
+            [
+                web.post("/v1/chat/completions", self._complete),
+                web.post("/v1/messages", self._complete),
+                web.post("/v1/files", self._upload),
+                web.get("/v1/files/{id}-{file}/content", self._results),
+                web.post(batches, self._submit),
+                web.get(batches, self._list),
+                web.get(batches + "/{id}", self._poll),
+                web.post(batches + "/{id}/cancel", self._cancel),
+                web.get(batches + "/{id}/results", self._results),
+                web.get("/v1/stats", self._stats),
+            ]
+        )
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+        self._runner = web.AppRunner(
+            app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1
+        )
+        self._run(self._runner.setup())
+        self._run(web.TCPSite(self._runner, "127.0.0.1", self.port, backlog=1024).start())
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
+        return self
+
+    def __exit__(self, *exception):
+        self._run(self._runner.cleanup())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def _run(self, work):
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    def _answer(self, call):
+        self.calls.append(call)
+        for word in self.refuses:
+            if f'"{word}"' in json.dumps(call.body | {"messages": None}):
+                name = next(k for k, v in call.body.items() if f'"{word}"' in json.dumps({k: v}))
+                message = f"Unsupported parameter: '{name}' is not supported with this model."
+                return Answer(message, status=400, code="invalid_request_error")
+        answer = self._script.popleft() if self._script else self.reply(call)
+        return Answer(answer) if isinstance(answer, str) else answer
+
+    async def _complete(self, request):
+        kind = "anthropic" if request.path.endswith("messages") else "openai"
+        body = await request.json()
+        answer = self._answer(Call(kind, body, {k.lower(): v for k, v in request.headers.items()}))
+        self.active += 1
+        self.peak = max(self.peak, self.active)
+        try:
+            await asyncio.sleep(self.delay if answer.delay is None else answer.delay)
+        finally:
+            self.active -= 1
+        if answer.raw is not None or answer.status != 200 or not body.get("stream"):
+            raw = answer.raw or json.dumps(whole_body(kind, body["model"], answer)).encode()
+            raw = raw[: len(raw) // 2] if answer.cut else raw
+            return web.Response(body=raw, status=answer.status, headers=answer.headers)
+        response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+        with suppress(ConnectionError, AttributeError):  # A client that hangs up has no transport.
+            await response.prepare(request)
+            for data in stream_writes(kind, body["model"], answer, self.chunks, self.writes):
+                request.transport.write(data)
+                await asyncio.sleep(0)
+            if answer.cut == "breaks":
+                request.transport.close()
+        return response
+
+    async def _stats(self, request):
+        return web.json_response({"calls": len(self.calls), "peak": self.peak})
+
+    async def _upload(self, request):
+        with (await request.post())["file"].file as file:
+            file_id = f"file{len(self._files)}"
+            self._files[file_id] = [json.loads(line) for line in file]
+        return web.json_response({"id": file_id})
+
+    async def _submit(self, request):
+        body, kind = await request.json(), batch_kind(request)
+        entries = body["requests"] if kind == "anthropic" else self._files[body["input_file_id"]]
+        bodies = {entry["custom_id"]: entry.get("params") or entry["body"] for entry in entries}
+        batch = Batch(f"batch{len(self.batches)}", kind, bodies, body.get("metadata"))
+        self.batches[batch.id] = batch
+        if not self.hold_batches:
+            self.end_batch(batch.id)
+        return web.json_response(batch.describe())
+
+    def end_batch(self, batch_id, status="completed"):
+        batch = self.batches[batch_id]
+        for key, body in batch.bodies.items():
+            answered = status == "completed"
+            answer = self._answer(Call(batch.kind, body)) if answered else Answer(finish=status)
+            batch.record(key, answer)
+        batch.status = status
+
+    def _batch(self, request):
+        if request.match_info["id"] not in self.batches:
+            raise web.HTTPNotFound
+        return self.batches[request.match_info["id"]]
+
+    async def _list(self, request):
+        batches = [b for b in reversed(self.batches.values()) if b.kind == batch_kind(request)]
+        return web.json_response({"data": [b.describe() for b in batches], "has_more": False})
+
+    async def _poll(self, request):
+        return web.json_response(self._batch(request).describe())
+
+    async def _cancel(self, request):
+        self.end_batch(self._batch(request).id, "cancelled")
+        return await self._poll(request)
+
+    async def _results(self, request):
+        wanted = request.match_info.get("file")
+        results = reversed(self._batch(request).results)  # No order is promised.
+        return web.Response(text="".join(line for file, line in results if wanted in (None, file)))
+
+
+def batch_kind(request):
+    return "anthropic" if request.match_info["anthropic"] else "openai"
+
+
+def main():
+    parser = argparse.ArgumentParser(description="A loopback model server.")
+    parser.add_argument("--port", type=int, default=0)
+    parser.add_argument("--delay", type=float, default=0.0, help="seconds before each answer")
+    parser.add_argument("--chunks", type=int, default=8, help="events in a stream")
+    parser.add_argument("--writes", type=int, default=3, help="socket writes in a stream")
+    options = parser.parse_args()
+    text = SVG.ljust(options.chunks * 4)
+    with ModelServer(lambda call: text, **vars(options)) as server, suppress(KeyboardInterrupt):
+        print(server.url, flush=True)
+        threading.Event().wait()
+
+
+if __name__ == "__main__":
+    main()
