@@ -203,7 +203,7 @@ class Batch:
 class ModelServer:
     """`reply` takes a Call and gives a text or an Answer.
 
-    A streamed text comes as `chunks` events, in `writes` writes after the delay. A call with
+    A streamed text comes as `chunks` events, in `writes` writes spread over `delay`. A call with
     any of the words in `refuses` as a key or value of its settings gets a 400. With `hold_batches`,
     a batch runs until `end_batch`.
     """
@@ -271,25 +271,19 @@ class ModelServer:
         kind = "anthropic" if request.path.endswith("messages") else "openai"
         body = await request.json()
         answer = self._answer(Call(kind, body, {k.lower(): v for k, v in request.headers.items()}))
+        delay = self.delay if answer.delay is None else answer.delay
         self.active += 1
         self.peak = max(self.peak, self.active)
         try:
-            await asyncio.sleep(self.delay if answer.delay is None else answer.delay)
-        finally:
-            self.active -= 1
-        if answer.raw is not None or answer.status != 200 or not body.get("stream"):
+            if answer.raw is None and answer.status == 200 and body.get("stream"):
+                writes = stream_writes(kind, body["model"], answer, self.chunks, self.writes)
+                return await stream(request, writes, delay, breaks=answer.cut == "breaks")
+            await asyncio.sleep(delay)
             raw = answer.raw or json.dumps(whole_body(kind, body["model"], answer)).encode()
             raw = raw[: len(raw) // 2] if answer.cut else raw
             return web.Response(body=raw, status=answer.status, headers=answer.headers)
-        response = web.StreamResponse(headers={"content-type": "text/event-stream"})
-        with suppress(ConnectionError, AttributeError):  # A client that hangs up has no transport.
-            await response.prepare(request)
-            for data in stream_writes(kind, body["model"], answer, self.chunks, self.writes):
-                request.transport.write(data)
-                await asyncio.sleep(0)
-            if answer.cut == "breaks":
-                request.transport.close()
-        return response
+        finally:
+            self.active -= 1
 
     async def _stats(self, request):
         return web.json_response({"calls": len(self.calls), "peak": self.peak})
@@ -340,6 +334,19 @@ class ModelServer:
         return web.Response(text="".join(line for file, line in results if wanted in (None, file)))
 
 
+async def stream(request, writes, delay, breaks):
+    started = time.monotonic()
+    response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+    with suppress(ConnectionError, AttributeError):  # A client that hangs up has no transport.
+        await response.prepare(request)
+        for number, data in enumerate(writes, 1):
+            await asyncio.sleep(started + delay * number / len(writes) - time.monotonic())
+            request.transport.write(data)
+        if breaks:
+            request.transport.close()
+    return response
+
+
 def batch_kind(request):
     return "anthropic" if request.match_info["anthropic"] else "openai"
 
@@ -347,7 +354,7 @@ def batch_kind(request):
 def main():
     parser = argparse.ArgumentParser(description="A loopback model server.")
     parser.add_argument("--port", type=int, default=0)
-    parser.add_argument("--delay", type=float, default=0.0, help="seconds before each answer")
+    parser.add_argument("--delay", type=float, default=0.0, help="seconds that an answer takes")
     parser.add_argument("--chunks", type=int, default=8, help="events in a stream")
     parser.add_argument("--writes", type=int, default=3, help="socket writes in a stream")
     options = parser.parse_args()

@@ -42,6 +42,7 @@ class Client:
         self.refused = frozenset(refused)
         self.connection = Connection(model.provider)
         self._wire = openai_chat if model.provider.kind == "openai" else anthropic_messages
+        self._turn = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
         return self
@@ -81,6 +82,10 @@ class Client:
             with readable():
                 await self.connection.guard(self._download(body, download))
                 latency_ms = download.elapsed_ms()
+                # One parse for each turn of the loop. Otherwise calls that end together hold up
+                # each other's successors, which then end together too.
+                async with self._turn:
+                    await asyncio.sleep(0)
                 raw = self.connection.mask(b"".join(download.pieces))
                 # Told by its look, since some servers ignore `stream` or mislabel their answer.
                 whole = raw[:100].lstrip().startswith((b"{", b"["))

@@ -17,14 +17,15 @@ class Fields(msgspec.Struct, gc=False):
 
 def parse_events(stream: bytes, kind: type[E]) -> list[E]:
     """The events in a stream's finished lines."""
-    stream = b"\n" + stream[: stream.rfind(b"\n") + 1]
+    stream = b"\n" + stream
+    data = DATA.findall(stream, 0, stream.rfind(b"\n"))
     many: Any = list[kind]  # type: ignore[valid-type]
     try:
-        return msgspec.json.decode(b"[%b]" % b",".join(DATA.findall(stream)), type=many)
+        return msgspec.json.decode(b"[%b]" % b",".join(data), type=many)
     except ValueError:  # An event of several lines, or half of a surrogate pair.
         events = stream.replace(b"\r\n", b"\n").split(b"\n\n")[:-1]
-        data = (b"\n".join(re.findall(rb"(?m)^data: ?(.*)", event)) for event in events)
-        return msgspec.convert([json.loads(text) for text in data if text[:1] == b"{"], many)
+        texts = (b"\n".join(re.findall(rb"(?m)^data: ?(.*)", event)) for event in events)
+        return msgspec.convert([json.loads(text) for text in texts if text[:1] == b"{"], many)
 
 
 def join_text(pieces: list[str]) -> str:

@@ -38,7 +38,9 @@ class Provider(Table):
 
     @field_validator("base_url")
     @classmethod
-    def _plain_address(cls, url: str) -> str:
+    def _plain_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
         try:
             parts = urlsplit(url)
             sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -52,9 +54,9 @@ class Provider(Table):
 
     @field_validator("api_key_env")
     @classmethod
-    def _variable_name(cls, name: str) -> str:
+    def _variable_name(cls, name: str | None) -> str | None:
         # Capitals only, since some keys (gsk_…, hf_…) would pass for a mixed-case name.
-        if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
             raise ValueError("should name an environment variable in capitals, not hold the key")
         return name
 
@@ -110,8 +112,8 @@ class Model(Table):
 
     @field_validator("extra")
     @classmethod
-    def _only_additions(cls, extra: dict[str, JsonValue]) -> dict[str, JsonValue]:
-        if taken := sorted(OWN_FIELDS & extra.keys()):
+    def _only_additions(cls, extra: dict[str, Any] | None) -> dict[str, Any] | None:
+        if taken := sorted(OWN_FIELDS.intersection(extra or ())):
             raise ValueError(f"cannot set {', '.join(taken)}")
         return extra
 

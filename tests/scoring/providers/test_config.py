@@ -1,7 +1,7 @@
 import pytest
 
 from scoring.errors import BadInput
-from scoring.providers import Provider, Template, load_config
+from scoring.providers import Model, Provider, Template, load_config
 
 SAMPLE = """
 [providers.local]
@@ -105,6 +105,12 @@ def test_a_mistake_is_named_by_its_key_and_no_value_is_quoted(load, right, wrong
 def test_a_vendors_usual_key_is_for_its_own_address_alone():
     assert Provider(kind="anthropic").key_variable == "ANTHROPIC_API_KEY"
     assert Provider(kind="openai", base_url="http://127.0.0.1:8080/v1").key_variable is None
+
+
+def test_a_model_can_be_stored_as_plain_data_and_restored():
+    model = Model(provider=Provider(kind="openai"), snapshot="m-1", stop=["END"])
+
+    assert Model.model_validate(model.model_dump()) == model
 
 
 def test_a_template_leaves_other_braces_alone():
