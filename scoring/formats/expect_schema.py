@@ -1,6 +1,8 @@
 """The shape of `expect`. Only `expect.clean_expect` imports this, when it has one to check."""
 
+import json
 import re
+from collections.abc import Callable
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
@@ -12,12 +14,15 @@ from pydantic import (
     Field,
     StringConstraints,
     ValidationError,
+    WrapValidator,
+    model_serializer,
     model_validator,
 )
 
 from scoring.errors import BadInput
 from scoring.formats import limits
 from scoring.formats.cells import as_text, quoted
+from scoring.text import patterns
 
 
 def _listed(value: object) -> object:
@@ -52,11 +57,38 @@ def _picture(reference: str) -> str:
 
 
 def _pattern(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise ValueError(f"This is not a regular expression: {error}") from None
+    patterns.compiled(pattern)
     return pattern
+
+
+def _schema(schema: dict[str, Any]) -> dict[str, Any]:
+    from scoring.text.schemas import validator_for  # jsonschema is slow to import.
+
+    validator_for(json.dumps(schema))
+    return schema
+
+
+def _letter(answer: str) -> str:
+    if not re.fullmatch(r"\(?[A-Za-z][.)]?", answer.strip()):
+        raise ValueError('Write the right option\'s letter, such as "B". For words, use exact')
+    return answer.strip().strip("().").upper()
+
+
+def _phrase(phrase: str) -> str:
+    if not phrase.strip():
+        raise ValueError("Every reply contains an empty phrase. Write some text")
+    return phrase
+
+
+def _unrounded(value: object, as_float: Callable[[object], float]) -> object:
+    """A float would round a long integer."""
+    checked = as_float(value)
+    return value if isinstance(value, int) else checked
+
+
+def _short_form(key: str) -> BeforeValidator:
+    """Take "B" for {"answer": "B"}."""
+    return BeforeValidator(lambda value: value if isinstance(value, dict) else {key: value})
 
 
 def _direction(value: object) -> object:
@@ -77,6 +109,7 @@ Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.NAME_LENGTH)
 ]
 Answer = Annotated[str, BeforeValidator(_number_as_text)]
+Phrase = Annotated[Answer, AfterValidator(_phrase)]
 Box = Annotated[list[Number], BeforeValidator(_listed), AfterValidator(_box)]
 Side = Literal[
     "top-left", "top", "top-right", "left", "right", "bottom-left", "bottom", "bottom-right"
@@ -111,6 +144,35 @@ class Anchor(Shape):
     region: Annotated[Literal[Side, "center"], BeforeValidator(_direction)]
 
 
+class Choice(Shape):
+    answer: Annotated[Answer, AfterValidator(_letter)]
+    options: Annotated[list[Answer], Field(min_length=2, max_length=26)] | None = None
+
+    @model_validator(mode="after")
+    def _answer_is_an_option(self) -> "Choice":
+        if self.options and ord(self.answer) - ord("A") >= len(self.options):
+            raise ValueError(f"There is no option {self.answer} among {len(self.options)}")
+        return self
+
+    @model_serializer
+    def _shortest(self) -> Any:
+        return {"answer": self.answer, "options": self.options} if self.options else self.answer
+
+
+class Amount(Shape):
+    value: Annotated[Number, WrapValidator(_unrounded)]
+    tolerance: Annotated[Number, Field(ge=0)] = 0
+
+    @model_serializer
+    def _shortest(self) -> Any:
+        return {"value": self.value, "tolerance": self.tolerance} if self.tolerance else self.value
+
+
+class ToolCall(Shape):
+    name: Name
+    arguments: dict[str, Any] | None = None
+
+
 class Expect(Shape):
     viewbox: Box | None = None
     parts: list[Part] | None = None
@@ -121,13 +183,13 @@ class Expect(Shape):
     basis: str | None = None
 
     exact: Answer | None = None
-    choice: Answer | None = None
-    number: Number | None = None
-    contains: Annotated[list[Answer], BeforeValidator(_one_or_many)] | None = None
+    choice: Annotated[Choice, _short_form("answer")] | None = None
+    number: Annotated[Amount, _short_form("value")] | None = None
+    contains: Annotated[list[Phrase], BeforeValidator(_one_or_many)] | None = None
     pattern: Annotated[str, AfterValidator(_pattern)] | None = None
-    json_schema: dict[str, Any] | None = None
-    fields: dict[str, Any] | None = None
-    tool_call: dict[str, Any] | None = None
+    json_schema: Annotated[dict[str, Any], AfterValidator(_schema)] | None = None
+    fields: Annotated[dict[str, Any], Field(min_length=1)] | None = None
+    tool_call: Annotated[ToolCall, _short_form("name")] | None = None
 
 
 def validate(given: dict[str, Any]) -> dict[str, Any]:
