@@ -1,0 +1,1 @@
+"""Turning logs and benchmark files into cases. Start at `collect.collect`. No Django here."""
