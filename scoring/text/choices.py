@@ -25,7 +25,8 @@ _RIVAL = re.compile(
 )
 _LABEL = re.compile(r"^[\s>#*•-]*+(?i:option )?[(\[]?([A-Z])(?:[.):\]](?!\w)|$| [-–—] )", re.M)
 _PICKS = re.compile(
-    r"(?i:\b(?:choose|pick|select|go with|going with|it['’]s|it is|say|(?:is|be)(?= option| \(| [A-Z]\)))"
+    r"(?i:\b(?:choose|pick|select|go with|going with|it['’]s|it is|say"
+    r"|(?:is|be)(?= option| \(| [A-Z]\)))"
     rf"(?: option| choice)?) \(?{_LETTER}"
     rf"|{_LETTER}\)?(?:[^.\n]{{0,40}}?)? is (?:the )?(?:correct|right|best|answer)\b"
     r"|^\W*+([A-Z])[.):] .{0,200}?(?:[-–—:(] ?(?i:correct)\W*+$|[✓✔✅])"
