@@ -28,6 +28,7 @@ class Caps:
 
     seconds: float = 20  # Of CPU time.
     megabytes: int = 2048  # Of address space, of which the libraries take about 300.
+    niceness: int = 0
 
 
 class WorkerProcess:
@@ -86,6 +87,8 @@ class WorkerProcess:
             stderr=subprocess.DEVNULL,  # Rust's panics; the scorecard tells of them.
             env=os.environ | _ONE_THREAD | _KEEP_MEMORY | paths,
         )
+        if self.caps.niceness:
+            os.setpriority(os.PRIO_PROCESS, process.pid, self.caps.niceness)
         assert process.stdout
         try:
             pickle.load(process.stdout)

@@ -1,0 +1,1 @@
+"""The log of who published, promoted, uncovered, exported or changed what."""

@@ -1,0 +1,58 @@
+"""Writing quickly and one at a time, on any database."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, models, transaction
+
+T = TypeVar("T")
+WRITER_LOCK = 0x6576616C  # Any number would do, if every process uses the same.
+
+
+@contextmanager
+def exclusive() -> Iterator[None]:
+    """A transaction that no other such transaction overlaps.
+
+    SQLite's IMMEDIATE transactions are that already. PostgreSQL gets one advisory lock, which
+    makes the two behave alike and leaves no order of row locks to get wrong.
+    """
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [WRITER_LOCK])
+        yield
+
+
+def batches(values: Iterable[T], size: int = 900) -> Iterator[list[T]]:
+    """Lists short enough to be the parameters of one query."""
+    remaining = iter(values)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def insert_rows(model: type[models.Model], rows: Iterable[dict[str, Any]]) -> None:
+    """Insert rows that share their keys, several times faster than `bulk_create`.
+
+    Values are plain: numbers, text, bytes, and lists or dicts for JSON fields.
+    """
+    quote = connection.ops.quote_name
+    for batch in batches(rows, 5000):
+        given: list[Any] = [model._meta.get_field(name) for name in batch[0]]
+        others = [f for f in model._meta.concrete_fields if f not in given and not f.primary_key]
+        defaults = [field.get_db_prep_save(field.get_default(), connection) for field in others]
+        columns: list[Sequence[Any]] = [
+            [json.dumps(value) for value in column]
+            if isinstance(field, models.JSONField)
+            else column
+            for field, column in zip(given, zip(*map(dict.values, batch), strict=True), strict=True)
+        ]
+        names = ", ".join(quote(field.column) for field in given + others)
+        places = ", ".join(["%s"] * len(given + others))
+        with connection.cursor() as cursor:
+            cursor.executemany(
+                f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({places})",
+                [(*values, *defaults) for values in zip(*columns, strict=True)],
+            )

@@ -1,0 +1,38 @@
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from scoring.db import batches, insert_rows
+from scoring.evalsets.models import Case, Member
+from scoring.hashing import digest
+
+
+class CaseContent(NamedTuple):
+    name: str
+    prompt: str
+    kind: str
+    expect: dict[str, Any]
+
+
+def store_cases(contents: Sequence[CaseContent]) -> list[int]:
+    """Each case's id, in order; those not yet known are stored."""
+    hashes = [digest(*content) for content in contents]
+    by_hash = dict(zip(hashes, contents, strict=True))
+    ids: dict[str, int] = {}
+    for batch in batches(by_hash):
+        known = Case.objects.filter(hash__in=batch).values_list("hash", "id")
+        ids.update(known)
+        if new := [key for key in batch if key not in ids]:
+            insert_rows(Case, ({"hash": key, **by_hash[key]._asdict()} for key in new))
+            ids.update(known.all())
+    return [ids[key] for key in hashes]
+
+
+def private_cases() -> QuerySet:
+    """Ids of the cases that any version keeps private: once secret, always secret."""
+    return Member.objects.filter(private=True).values("case_id")
+
+
+def is_private(case_id: int) -> bool:
+    return private_cases().filter(case=case_id).exists()

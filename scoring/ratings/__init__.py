@@ -1,0 +1,1 @@
+"""Rubrics, raters, and the ratings and votes of people and judges."""

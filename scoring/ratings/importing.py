@@ -1,0 +1,161 @@
+"""Storing ratings and votes that were made elsewhere. Callers hold the transaction."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from scoring.db import batches, insert_rows
+from scoring.errors import BadInput
+from scoring.formats.rubrics import RubricSpec
+from scoring.formats.votes import VoteRow
+from scoring.ratings.items import ItemIndex, add_named_items, has_outputs, only
+from scoring.ratings.models import Population, Rating, Vote
+from scoring.ratings.raters import rater_ids
+from scoring.ratings.rubrics import inferred_spec, save_rubric
+from scoring.ratings.sheets import ItemName, Sheet, dimensions_of, refuse_off_scale, scale_of
+
+
+@dataclass
+class Stored:
+    added: int = 0
+    corrected: int = 0
+    unchanged: int = 0
+    item_ids: set[int] = field(default_factory=set)
+
+
+def store_ratings(population: Population, sheets: list[Sheet]) -> Stored:
+    if stands_alone := not has_outputs(population):
+        add_named_items(population, (sheet.name for sheet in sheets))
+    if population.rubric.inferred:
+        _widen_rubric(population, sheets)
+    spec = population.rubric.spec
+    refuse_off_scale(sheets, spec.scale)
+    places = _places(spec, sheets)
+    raters = rater_ids(sheet.first for sheet in sheets)
+    index = ItemIndex(population)
+    find = index.same if stands_alone else index.matches
+    targets: dict[tuple[int, int], Sheet] = {}
+    for sheet in sheets:
+        row = sheet.first
+        item_id = only(find(sheet.name), sheet.name, row=row.row)
+        if (twin := targets.setdefault((item_id, raters[row.rater]), sheet)) is not sheet:
+            cause = f"“{row.rater}” rates the same output in row {twin.first.row}, by another name."
+            raise BadInput(cause, row=row.row, column="item")
+
+    history: dict[tuple[int, int], list[Rating]] = defaultdict(list)
+    earlier = Rating.objects.filter(item__population=population, rater__in=raters.values())
+    for rating in earlier.order_by("revision").iterator(chunk_size=5000):
+        history[rating.item_id, rating.rater_id].append(rating)
+
+    stored, rows, replaced = Stored(), [], []
+    for (item_id, rater_id), sheet in targets.items():
+        given = {places[name]: row.score for name, row in sheet.rows.items()}
+        revisions = history.get((item_id, rater_id), [])
+        if any(given.items() <= dict(enumerate(old.scores)).items() for old in revisions):
+            stored.unchanged += 1
+            continue
+        fields = _rating(sheet, places, len(spec.dimensions), revisions[-1] if revisions else None)
+        rows.append({"item_id": item_id, "rater_id": rater_id, **fields})
+        replaced += [(old.pk, sheet.first.blind) for old in revisions]
+        stored.corrected += bool(revisions)
+        stored.added += not revisions
+        stored.item_ids.add(item_id)
+    for batch in batches(replaced):
+        Rating.objects.filter(pk__in=[pk for pk, _ in batch]).update(current=False)
+        Rating.objects.filter(pk__in=[pk for pk, blind in batch if blind]).update(audited=False)
+    insert_rows(Rating, rows)
+    return stored
+
+
+def _rating(sheet: Sheet, places: dict[str, int], size: int, old: Rating | None) -> dict[str, Any]:
+    """The sheet's scores and reasons, over those of the revision before it."""
+    scores: list[int | None] = [None] * size
+    reasons = [old.comment if old else ""] * size
+    if old:
+        scores[: len(old.scores)], reasons[: len(old.reasons)] = old.scores, old.reasons
+    for name, row in sheet.rows.items():
+        scores[places[name]], reasons[places[name]] = row.score, row.comment
+    comments = {reason for reason, score in zip(reasons, scores, strict=True) if score is not None}
+    return {
+        "scores": scores,
+        "comment": comments.copy().pop() if len(comments) == 1 else "",
+        "reasons": [] if len(comments) == 1 else reasons,
+        "flagged": any(row.flagged for row in sheet.rows.values()),
+        "drawn": sheet.first.drawn,
+        "blind": sheet.first.blind,
+        "audited": sheet.first.blind,
+        "set_aside": sheet.first.set_aside or bool(old and old.set_aside),
+        "revision": old.revision + 1 if old else 1,
+    }
+
+
+def _plain(dimension: str) -> str:
+    return "".join(filter(str.isalnum, dimension.casefold())) or dimension
+
+
+def _places(spec: RubricSpec, sheets: list[Sheet]) -> dict[str, int]:
+    """Each of the file's dimensions, with its place in the rubric."""
+    names = [dimension.name for dimension in spec.dimensions]
+    known = {_plain(name): place for place, name in enumerate(names)}
+    places: dict[str, int] = {}
+    for name in dimensions_of(sheets):
+        place = names.index(name) if name in names else known.get(_plain(name))
+        if place is None or place in places.values():
+            row = next(sheet.rows[name].row for sheet in sheets if name in sheet.rows)
+            cause = f"The study's rubric has no dimension “{name}”. It has: {', '.join(names)}."
+            if place is not None:
+                cause = f"The file spells {names[place]} in two ways; “{name}” is one."
+            raise BadInput(cause, row=row, column="dimension")
+        places[name] = place
+    return places
+
+
+def _widen_rubric(population: Population, sheets: list[Sheet]) -> None:
+    """Ratings that stand alone bring their own dimensions and scale, file after file."""
+    spec = population.rubric.spec
+    names = [dimension.name for dimension in spec.dimensions]
+    known = {_plain(name) for name in names}
+    names += [name for name in dimensions_of(sheets) if _plain(name) not in known]
+    wider = inferred_spec(spec.name, names, scale_of(sheets, covering=spec.scale))
+    population.rubric = save_rubric(wider, inferred=True)
+    population.save()
+
+
+def store_votes(population: Population, rows: list[VoteRow]) -> Stored:
+    """Identical rows all count, less as many as the study has already."""
+    raters = rater_ids(rows)
+    index = ItemIndex(population) if has_outputs(population) else None
+    content = ("case_name", "model_a", "model_b", "rater_id", "winner")
+    known = Counter(population.votes.values_list(*content))
+    stored, votes = Stored(), []
+    for row in rows:
+        vote = (row.case, row.model_a, row.model_b, raters[row.rater], row.winner)
+        known[vote] -= 1
+        if known[vote] >= 0:
+            stored.unchanged += 1
+            continue
+        votes.append(
+            dict(zip(content, vote, strict=True))
+            | {
+                "population_id": population.pk,
+                "item_a_id": _side(index, row, "model_a"),
+                "item_b_id": _side(index, row, "model_b"),
+                "comment": row.comment,
+                "blind": row.blind,
+                "audited": row.blind,
+                "set_aside": row.set_aside,
+            }
+        )
+    insert_rows(Vote, votes)
+    stored.added = len(votes)
+    return stored
+
+
+def _side(index: ItemIndex | None, row: VoteRow, column: str) -> int | None:
+    """The output on one side, where the study has exactly one that it could be."""
+    if index is None:
+        return None
+    name = ItemName("", row.case, getattr(row, column))
+    if not (ids := index.matches(name)):
+        raise BadInput(f"The study has no output with {name}.", row=row.row, column=column)
+    return ids[0] if len(ids) == 1 else None

@@ -1,0 +1,60 @@
+"""A stored output as a rater may see it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from scoring.runs.models import Output, Run, decode_reply
+from scoring.svg.blind import blind, blind_reference
+from scoring.svg.names import Mask, mask_for
+from scoring.svg.outline import Outline, outline
+from scoring.svg.reply import read_reply
+
+
+@dataclass(frozen=True)
+class Blinded:
+    prompt: str
+    mask: Mask
+    _kind: str
+    _expect: dict[str, Any]
+    _reply: str
+
+    @property
+    def basis(self) -> str:
+        return self.mask(self._expect.get("basis", ""))
+
+    @property
+    def has_reference(self) -> bool:
+        return bool(self._expect.get("reference"))
+
+    def reference(self) -> tuple[bytes, str] | None:
+        return blind_reference(self._expect.get("reference", ""), self.mask)
+
+    def drawing(self) -> bytes | None:
+        root = self._root()
+        return None if root is None else blind(root, self.mask)
+
+    def outline(self) -> Outline | None:
+        root = self._root()
+        return None if root is None else outline(root, self.mask)
+
+    def text(self) -> str | None:
+        return self.mask(printable(self._reply)) if self._kind == "text" else None
+
+    def _root(self) -> Any:
+        return None if self._kind == "text" else read_reply(self._reply).root
+
+
+def blinded(output_id: int) -> Blinded:
+    fields = ("case__prompt", "case__kind", "case__expect", "reply__body")
+    prompt, kind, expect, body = Output.objects.values_list(*fields).get(pk=output_id)
+    return Blinded(prompt, mask_for(model_names(), prompt), kind, expect, decode_reply(body))
+
+
+def model_names() -> tuple[str, ...]:
+    """Every model in the workspace, so that what gets masked says nothing of which one drew it."""
+    return tuple(sorted(set(Run.objects.values_list("model", flat=True))))
+
+
+def printable(reply: str) -> str:
+    """For a page, which can hold neither NULs nor lone surrogates."""
+    return reply.encode("utf-8", "replace").decode().replace("\0", "\ufffd")

@@ -1,0 +1,87 @@
+from django.db import models
+from django.utils import timezone
+
+from scoring.evalsets.models import Case, Version
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def visible(self) -> "RunQuerySet":
+        return self.filter(ready=True)
+
+
+class Run(models.Model):
+    """One model's outputs. While an import writes them, the run is not `ready` and never shown."""
+
+    model = models.TextField()
+    source = models.TextField()
+    set_version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="runs")
+    # Empty where outputs were imported, and so nothing is known of how they were made.
+    alias = models.TextField(default="")
+    template = models.TextField(default="")
+    template_hash = models.CharField(max_length=64, default="")
+    parameters = models.JSONField(default=dict)
+    errors = models.PositiveIntegerField(default=0)  # Calls that ended in an error, not an output.
+    ready = models.BooleanField(default=False)
+    size = models.PositiveIntegerField(default=0)
+    written_at = models.DateTimeField(default=timezone.now)
+
+    objects = RunQuerySet.as_manager()
+
+
+class Output(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="outputs")
+    case = models.ForeignKey(Case, models.PROTECT, related_name="outputs")
+    sample = models.PositiveIntegerField(default=1)
+    item = models.TextField()  # The name by which files refer to it.
+    key = models.CharField(max_length=32)  # A hash of case, model and reply.
+    problem = models.CharField(max_length=16, default="")  # Why no drawing can be read, if so.
+    size = models.PositiveIntegerField()
+    checks = models.JSONField(default=dict)  # Each check that applies, and whether it passed.
+    tags = models.JSONField(default=dict)
+    latency_ms = models.FloatField(null=True)
+    cost_usd = models.FloatField(null=True)
+
+    class Meta:
+        indexes = [models.Index("key", name="output_by_key")]
+
+
+def encode_reply(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+def decode_reply(body: bytes | memoryview) -> str:
+    return str(body, "utf-8", "surrogatepass")
+
+
+class Reply(models.Model):
+    """Bytes, so that NULs and lone surrogates survive; apart, so that outputs scan quickly."""
+
+    output = models.OneToOneField(Output, models.CASCADE, primary_key=True, related_name="reply")
+    body = models.BinaryField()
+
+    @property
+    def text(self) -> str:
+        return decode_reply(self.body)
+
+
+class Scorecard(models.Model):
+    """An output's scorecard. Each line's status is also a column: pass, fail or null."""
+
+    output = models.OneToOneField(
+        Output, models.CASCADE, primary_key=True, related_name="scorecard"
+    )
+    scorer_version = models.PositiveIntegerField()
+    parseability = models.BooleanField(null=True)
+    completeness = models.BooleanField(null=True)
+    proportion = models.BooleanField(null=True)
+    occlusion = models.BooleanField(null=True)
+    lighting = models.BooleanField(null=True)
+    detail = models.BooleanField(null=True)
+    readability = models.BooleanField(null=True)
+
+
+class ScorecardDetail(models.Model):
+    """The whole scorecard as `evalhub score` prints it; apart, so that pass rates scan quickly."""
+
+    output = models.OneToOneField(Output, models.CASCADE, primary_key=True, related_name="scored")
+    card = models.JSONField()
