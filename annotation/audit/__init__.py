@@ -1,0 +1,1 @@
+"""The agreement audit, rankings, rulings and gold items."""

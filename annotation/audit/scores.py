@@ -1,0 +1,118 @@
+"""The scores that an audit reads, from a file or a study, as arrays. No database here."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.errors import BadInput
+from scoring.formats.ratings import RatingRow
+from scoring.formats.rubrics import RubricSpec, Weights
+from scoring.formats.votes import VoteRow
+from scoring.ratings.sheets import dimensions_of, gather, refuse_off_scale, scale_of
+from scoring.stats.ranking import Vote
+from scoring.stats.ratings import Rater, Ratings
+
+NO_SCORE = np.iinfo(np.int64).min
+SET_ASIDE, NOT_BLIND, NOT_SAMPLED = "set aside", "not blind", "outside the random sample"
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One entry for each rating, and in `table` one column for each dimension."""
+
+    dimensions: Sequence[str]
+    scale: Sequence[int]
+    raters: Sequence[Rater]
+    item: NDArray[np.int64]
+    case: NDArray[np.int64]
+    rater: NDArray[np.int64]
+    table: NDArray[np.int64]
+    weights: Weights = RubricSpec.weights
+    threshold: float = RubricSpec.threshold
+    left_out: Mapping[str, int] = field(default_factory=dict)  # Ratings, by why.
+    facets: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # Each entry's group, or "".
+    times: NDArray[Any] | None = None
+
+    def scored(self, dimension: int) -> NDArray[np.bool_]:
+        return self.table[:, dimension] != NO_SCORE
+
+    def ratings(self, dimension: int) -> Ratings:
+        given = self.scored(dimension)
+        columns = (self.item, self.case, self.rater, self.table[:, dimension])
+        item, case, rater, score = (column[given] for column in columns)
+        return Ratings(item, case, rater, score, self.raters, self.scale)
+
+    @property
+    def judges(self) -> list[str]:
+        return [rater.name for rater in self.raters if rater.is_judge]
+
+    def rater_number(self, name: str) -> int:
+        return [rater.name for rater in self.raters].index(name)
+
+    @property
+    def by_people(self) -> NDArray[np.bool_]:
+        return np.array([not rater.is_judge for rater in self.raters], dtype=bool)[self.rater]
+
+
+def codes(values: Iterable[Any]) -> NDArray[np.int64]:
+    """Number the values in the order in which they first appear."""
+    seen: dict[Any, int] = {}
+    return np.array([seen.setdefault(value, len(seen)) for value in values], dtype=np.int64)
+
+
+def people_first(raters: Iterable[Rater]) -> list[Rater]:
+    return sorted(set(raters), key=lambda rater: (rater.is_judge, rater.name))
+
+
+def of_rows(
+    rows: Iterable[RatingRow],
+    *,
+    scale: Sequence[int] | None,
+    weights: Weights | None,
+    threshold: float | None,
+) -> Scores:
+    sheets = gather(rows, by_study=True)
+    if scale:
+        refuse_off_scale(sheets, scale)
+    labels, dimensions = sorted(set(scale or scale_of(sheets))), dimensions_of(sheets)
+    reasons = [_why_left_out(sheet.first) for sheet in sheets]
+    sheets = [sheet for sheet, reason in zip(sheets, reasons, strict=True) if not reason]
+    if not sheets:
+        raise BadInput(f"Every rating is left out of the audit: {', '.join(sorted(set(reasons)))}.")
+    named = [Rater(sheet.first.rater, sheet.first.rater_kind == "judge") for sheet in sheets]
+    raters = people_first(named)
+    numbers = {rater: number for number, rater in enumerate(raters)}
+    table = [[s.rows[d].score if d in s.rows else NO_SCORE for d in dimensions] for s in sheets]
+    return Scores(
+        dimensions=dimensions,
+        scale=labels,
+        raters=raters,
+        item=codes((sheet.first.study, sheet.name) for sheet in sheets),
+        case=codes(sheet.name.case or sheet.name for sheet in sheets),
+        rater=np.array([numbers[rater] for rater in named], dtype=np.int64),
+        table=np.array(table, dtype=np.int64),
+        weights=weights or Scores.weights,
+        threshold=Scores.threshold if threshold is None else threshold,
+        left_out=Counter(filter(None, reasons)),
+        facets={"model": np.array([sheet.name.model for sheet in sheets])},
+    )
+
+
+def _why_left_out(row: RatingRow) -> str:
+    if row.set_aside:
+        return SET_ASIDE
+    if not row.blind:
+        return NOT_BLIND
+    return "" if row.drawn == "random" else NOT_SAMPLED
+
+
+def votes_in(rows: Iterable[VoteRow]) -> list[Vote]:
+    return [
+        Vote(row.case, row.model_a, row.model_b, row.rater, row.rater_kind == "judge", row.winner)
+        for row in rows
+        if row.blind and not row.set_aside
+    ]

@@ -1,0 +1,1 @@
+"""Blind review: dealing outputs to people and saving their answers."""

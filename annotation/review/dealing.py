@@ -1,0 +1,169 @@
+"""Which output a reviewer gets next. This is the one place that decides it."""
+
+import uuid
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from annotation.studies.models import LOTS, Assignment, Seat, Sighting, Slot, Study
+from annotation.studies.slots import reopen
+from scoring.db import exclusive
+from scoring.hashing import lot
+from scoring.ratings.models import Rating
+
+LEASE = timedelta(minutes=30)
+MAX_LEASES = 2  # The item on show, and the next.
+
+# Blocks in turn; within one, reopened slots first, then an order that is this reviewer's own.
+# The partial index `free_slots` and the cursor keep it from looking past one block.
+NEXT_SLOT = f"""
+    SELECT slot.* FROM studies_slot slot
+    WHERE slot.study_id = %(study)s AND slot.free > 0 AND slot.turn >= %(cursor)s
+      AND NOT EXISTS (SELECT 1 FROM studies_assignment dealt
+                      WHERE dealt.slot_id = slot.id AND dealt.rater_id = %(rater)s
+                        AND dealt.state <> 'lapsed')
+      AND NOT EXISTS (SELECT 1 FROM ratings_rating rating
+                      WHERE rating.item_id = slot.item_id AND rating.rater_id = %(rater)s)
+    ORDER BY slot.turn, slot.reopened DESC, (slot.lot * %(shuffle)s) %% {LOTS}
+    LIMIT 1
+"""
+
+
+@exclusive()
+def hold(rater_id: int, count: int = 1, *, first: int | None = None) -> list[uuid.UUID]:
+    """The tokens of what the reviewer holds, oldest first, after dealing them up to `count`.
+
+    Studies are worked oldest first, after the one whose id is `first`.
+    """
+    now = timezone.now()
+    leases = Assignment.objects.filter(state=Assignment.State.HELD).select_related("slot")
+    leases = leases.filter(Q(rater=rater_id) | Q(lease_until__lt=now))
+    leases = leases.annotate(study_state=F("slot__study__state"))
+    held = []
+    for lease in sorted(leases, key=lambda lease: lease.dealt_at):
+        if lease.rater_id == rater_id and lease.study_state == Study.State.OPEN:
+            held.append(lease)
+        elif lease.lease_until < now:
+            reopen(lease, Assignment.State.LAPSED)
+    for surplus in held[MAX_LEASES:]:
+        reopen(surplus, Assignment.State.LAPSED)
+    if ageing := [lease.pk for lease in held if lease.lease_until < now + LEASE * 0.9]:
+        Assignment.objects.filter(pk__in=ageing).update(lease_until=now + LEASE)
+    tokens = [lease.token for lease in held[:MAX_LEASES]]
+    count = min(count, MAX_LEASES)
+    for seat in _seats(rater_id, first) if len(tokens) < count else ():
+        while len(tokens) < count and (token := _deal(seat)):
+            tokens.append(token)
+    return tokens[:count]
+
+
+@exclusive()
+def skip(assignment: Assignment) -> None:
+    if Assignment.objects.filter(pk=assignment.pk, state=Assignment.State.HELD).exists():
+        reopen(assignment, Assignment.State.SKIPPED)
+        seat = Seat.objects.filter(study=assignment.slot.study_id, rater=assignment.rater_id)
+        seat.update(skipped=F("skipped") + 1)
+
+
+@exclusive()
+def turn_to(rater_id: int, study: Study) -> None:
+    """Give back what the reviewer holds in other studies."""
+    held = Assignment.objects.filter(rater=rater_id, state=Assignment.State.HELD)
+    for assignment in held.exclude(slot__study=study).select_related("slot"):
+        reopen(assignment, Assignment.State.LAPSED)
+
+
+def _seats(rater_id: int, first: int | None) -> list[Seat]:
+    studies = Study.objects.open_to(rater_id).filter(state=Study.State.OPEN, outstanding__gt=0)
+    seats = {seat.study_id: seat for seat in Seat.objects.filter(rater=rater_id)}
+    ready = []
+    for study in sorted(studies, key=lambda study: (study.pk != first, study.pk)):
+        seat = seats.get(study.pk) or Seat.objects.create(study=study, rater_id=rater_id)
+        seat.study = study
+        if seat.cursor <= study.last_block and not seat.set_aside:
+            ready.append(seat)
+    return ready
+
+
+def _deal(seat: Seat) -> uuid.UUID | None:
+    study, rater_id = seat.study, seat.rater_id
+    shuffle = 1 + int(lot(study.seed, rater_id) * (LOTS - 1))
+    place = {"study": study.pk, "rater": rater_id, "cursor": seat.cursor, "shuffle": shuffle}
+    slot = next(iter(Slot.objects.raw(NEXT_SLOT, place)), None)
+    seat.cursor = slot.turn if slot else study.last_block + 1
+    seat.dealt += slot is not None
+    Seat.objects.filter(pk=seat.pk).update(cursor=seat.cursor, dealt=seat.dealt)
+    if slot is None:
+        return None
+    training = seat.dealt <= study.training_items
+    wants_gold = training or lot(study.seed, rater_id, seat.dealt) < study.gold_percent / 100
+    if study.gold_size and wants_gold and (gold := _unseen_gold(seat).first()):
+        return _lease(gold, seat, training=training)
+    Slot.objects.filter(pk=slot.pk).update(free=F("free") - 1)
+    return _lease(slot, seat, training=False)
+
+
+def _lease(slot: Slot, seat: Seat, *, training: bool) -> uuid.UUID:
+    now = timezone.now()
+    terms = {"state": Assignment.State.HELD, "dealt_at": now, "lease_until": now + LEASE}
+    if slot.reopened or slot.gold_scores is not None:
+        # One that lapsed comes back with its old token, so a late save of it stays idempotent.
+        lapsed = Assignment.objects.filter(slot=slot, rater=seat.rater_id)
+        if lapsed.update(**terms):
+            return lapsed.get().token
+    swapped = slot.other_id is not None and lot(seat.study.seed, seat.rater_id, slot.lot, 2) < 0.5
+    return Assignment.objects.create(
+        token=uuid.uuid4(),
+        slot=slot,
+        rater_id=seat.rater_id,
+        swapped=swapped,
+        training=training,
+        **terms,
+    ).token
+
+
+def _unseen_gold(seat: Seat) -> QuerySet[Slot]:
+    """Gold items that this reviewer has not met in the study, and won't meet in its sample."""
+    output = OuterRef("item__output")
+    dealt = Assignment.objects.filter(rater=seat.rater_id, slot__study=seat.study_id)
+    return Slot.objects.filter(
+        ~Exists(dealt.filter(slot__item__output=output).exclude(state=Assignment.State.LAPSED)),
+        ~Exists(Slot.objects.filter(study=seat.study_id, item__output=output, free__gt=0)),
+        ~Exists(Sighting.objects.filter(rater=seat.rater_id, output=output)),
+        study=seat.study_id,
+        gold_scores__isnull=False,
+        retired=False,
+    ).order_by(F("lot") * (1 + int(lot(seat.rater_id) * (LOTS - 1))) % LOTS)
+
+
+@dataclass(frozen=True)
+class Remaining:
+    """Why a reviewer has nothing to rate."""
+
+    held_by_others: int  # They come back if the lease lapses.
+    for_others: int  # Answers still needed, which must come from other people.
+    paused: int
+
+    @property
+    def all_done(self) -> bool:
+        return not (self.held_by_others or self.for_others or self.paused)
+
+
+def remaining(rater_id: int) -> Remaining:
+    unfinished = list(Study.objects.open_to(rater_id).filter(outstanding__gt=0))
+    running = [study for study in unfinished if study.state == Study.State.OPEN]
+    mine = Assignment.objects.filter(slot=OuterRef("slot"), rater=rater_id)
+    held = Assignment.objects.filter(
+        ~Exists(mine.exclude(state=Assignment.State.LAPSED)),
+        ~Exists(Rating.objects.filter(item=OuterRef("slot__item"), rater=rater_id)),
+        state=Assignment.State.HELD,
+        slot__study__in=running,
+        slot__gold_scores__isnull=True,
+    )
+    return Remaining(
+        held_by_others=held.values("slot").distinct().count(),
+        for_others=sum(study.outstanding for study in running),
+        paused=sum(study.state == Study.State.PAUSED for study in unfinished),
+    )

@@ -1,0 +1,124 @@
+"""Saving a reviewer's answer: idempotent on the assignment's token, however late it comes."""
+
+import uuid
+from dataclasses import dataclass
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from annotation.studies.cover import uncover
+from annotation.studies.models import FIRST_TURN, Assignment, Seat, Sighting, Slot, Study
+from scoring.db import exclusive
+from scoring.errors import BadInput
+from scoring.ratings.answers import add_revision
+from scoring.ratings.models import Drawn, Item, Rating, Vote
+from scoring.signals import items_rated
+
+LONGEST_LOOK_S = 300  # Anything longer was a break, not work.
+
+
+@dataclass(frozen=True)
+class Answer:
+    scores: tuple[int | None, ...] = ()
+    winner: str = ""
+    comment: str = ""
+    flagged: bool = False
+    revision: int = 1
+    seconds: float | None = None
+
+
+def assignments_of(rater_id: int) -> QuerySet[Assignment]:
+    related = ("slot__study__population__rubric", "slot__item", "slot__other")
+    return Assignment.objects.filter(rater=rater_id).select_related(*related)
+
+
+def find_assignment(rater_id: int, token: uuid.UUID) -> Assignment | None:
+    return assignments_of(rater_id).filter(token=token).first()
+
+
+def sides(assignment: Assignment) -> list[Item]:
+    """The items as the reviewer sees them, from the left."""
+    items = [item for item in (assignment.slot.item, assignment.slot.other) if item]
+    return items[::-1] if assignment.swapped else items
+
+
+def history(assignment: Assignment) -> QuerySet:
+    if assignment.slot.other_id:
+        return Vote.objects.filter(token=assignment.token)
+    return Rating.objects.filter(item=assignment.slot.item_id, rater=assignment.rater_id)
+
+
+@exclusive()
+def save(assignment: Assignment, answer: Answer) -> None:
+    """Store the answer, or a correction of it. The assignment was read in this transaction."""
+    study, is_first = assignment.slot.study, assignment.state != Assignment.State.SAVED
+    seat = Seat.objects.get(study=study.pk, rater=assignment.rater_id)
+    if not is_first and assignment.training:
+        return  # The right answer has been shown.
+    revision = _record(assignment, answer, set_aside=seat.set_aside)
+    if revision and not is_first and study.state == Study.State.CLOSED:
+        raise BadInput("This study is closed, so its ratings can no longer be corrected.")
+    if is_first:
+        # A rating of theirs that was imported meanwhile has its place in the overlap already.
+        _count(assignment, seat, answer.seconds, adds_answer=revision == 1 and not seat.set_aside)
+    if assignment.training:
+        uncover(assignment.rater_id, [assignment.slot.item.output_id or 0])
+    if revision and not study.is_side_by_side and assignment.slot.gold_scores is None:
+        items_rated.send(Rating, population=study.population, item_ids=[assignment.slot.item_id])
+
+
+def _record(assignment: Assignment, answer: Answer, *, set_aside: bool) -> int | None:
+    """The revision that was added, if any."""
+    slot, items = assignment.slot, sides(assignment)
+    outputs = [item.output_id for item in items]
+    shared = {
+        "rater_id": assignment.rater_id,
+        "comment": answer.comment,
+        "revision": answer.revision,
+        "set_aside": set_aside,
+        "blind": not Sighting.objects.filter(
+            rater=assignment.rater_id, output__in=outputs
+        ).exists(),
+    }
+    if slot.other_id:
+        left, right = items
+        vote = Vote(
+            population_id=slot.study_id,
+            case_name=left.case_name,
+            model_a=left.model,
+            model_b=right.model,
+            item_a=left,
+            item_b=right,
+            winner=answer.winner,
+            token=assignment.token,
+            **shared,
+        )
+        return add_revision(history(assignment), vote, content=("winner", "comment"))
+    drawn = Drawn.PICKED if slot.turn == FIRST_TURN else Drawn.RANDOM
+    rating = Rating(
+        item_id=slot.item_id,
+        scores=list(answer.scores),
+        flagged=answer.flagged,
+        drawn=drawn if slot.gold_scores is None else Drawn.GOLD,
+        **shared,
+    )
+    return add_revision(history(assignment), rating, content=("scores", "flagged", "comment"))
+
+
+def _count(assignment: Assignment, seat: Seat, seconds: float | None, *, adds_answer: bool) -> None:
+    slot, now = assignment.slot, timezone.now()
+    if seconds is None:
+        seconds = (now - assignment.dealt_at).total_seconds()
+    seconds = min(seconds, LONGEST_LOOK_S)
+    saved = {"state": Assignment.State.SAVED, "saved_at": now, "seconds": seconds}
+    Assignment.objects.filter(pk=assignment.pk).update(**saved)
+    Seat.objects.filter(pk=seat.pk).update(done=F("done") + 1, seconds=F("seconds") + seconds)
+    if slot.gold_scores is not None:
+        return
+    # A lease has kept its place already; a late save takes one, even if that exceeds the overlap.
+    taken = adds_answer - (assignment.state == Assignment.State.HELD)
+    Slot.objects.filter(pk=slot.pk).update(
+        answers=F("answers") + adds_answer, free=F("free") - taken
+    )
+    if adds_answer and slot.answers < slot.study.overlap:
+        Study.objects.filter(pk=slot.study_id).update(outstanding=F("outstanding") - 1)

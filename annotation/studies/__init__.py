@@ -1,0 +1,1 @@
+"""Studies: what is reviewed, by whom, and how often."""

@@ -1,0 +1,1 @@
+"""The failure queue, and promotion from it into an eval set."""
