@@ -5,6 +5,8 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
+from tests.workspaces import PASSWORD, Workspace
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -29,3 +31,41 @@ def browser():
         playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS) as chromium,
     ):
         yield chromium
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    workspace = Workspace(tmp_path)
+    yield workspace
+    workspace.kill()
+
+
+@pytest.fixture
+def person(db):
+    """Adds a person: `person("ann")`, `person("lee", "lead")`."""
+    from evalhub.accounts.people import add_person
+
+    return lambda name, role="reviewer": add_person(name, role, PASSWORD)
+
+
+@pytest.fixture
+def signed_in():
+    """Gives a test client for a person."""
+    from django.test import Client
+
+    def sign_in(someone, **options):
+        client = Client(**options)
+        client.force_login(someone)
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def lead(person):
+    return person("lee", "lead")
+
+
+@pytest.fixture
+def as_lead(lead, signed_in):
+    return signed_in(lead)

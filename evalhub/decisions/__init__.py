@@ -1,0 +1,1 @@
+"""From scores to a decision: compare, gate, rollouts and alerts."""

@@ -1,0 +1,101 @@
+from typing import Any
+
+from django import forms
+from django.db.models import Model, QuerySet
+
+from annotation.studies.lifecycle import MAX_OVERLAP, Plan, default_overlap
+from annotation.studies.models import Study
+from scoring.names import counted
+from scoring.ratings.models import Rater, Rubric
+from scoring.ratings.rubrics import default_rubric
+from scoring.runs.models import Run
+
+
+class RunsField(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def __init__(self, queryset: QuerySet[Run] | None = None, **options: Any) -> None:
+        runs = Run.objects.visible() if queryset is None else queryset
+        super().__init__(runs.order_by("-pk"), **options)
+
+    def label_from_instance(self, run: Model) -> str:
+        assert isinstance(run, Run)
+        return f"{run.model} · {counted(run.size, 'output')} from {run.source}"
+
+
+def overlap_field() -> forms.IntegerField:
+    return forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=MAX_OVERLAP,
+        help_text="People for each output. Empty means 2, or 1 while you work alone.",
+    )
+
+
+def reviewers_field() -> forms.ModelMultipleChoiceField:
+    return forms.ModelMultipleChoiceField(
+        Rater.objects.filter(reviews=True).order_by("name"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        label="Who reviews",
+        help_text="With nobody ticked, everyone does, newcomers too.",
+    )
+
+
+class PlanForm(forms.Form):
+    name = forms.CharField(label="Study", max_length=200, help_text="Reviewers see this name.")
+    kind = forms.ChoiceField(choices=Study.Kind.choices, initial=Study.Kind.RATINGS)
+    rubric = forms.ModelChoiceField(
+        Rubric.objects.filter(inferred=False).order_by("name", "-number"), empty_label=None
+    )
+    cases = forms.IntegerField(
+        required=False, min_value=1, help_text="How many to draw at random. Empty means all."
+    )
+    overlap = overlap_field()
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["rubric"].initial = default_rubric()
+        self.fields["overlap"].widget.attrs["placeholder"] = default_overlap()
+
+    def plan(self) -> Plan:
+        data = self.cleaned_data
+        terms: dict[str, Any] = {
+            key: data.get(key) for key in ("rubric", "cases", "overlap", "seed")
+        }
+        return Plan(
+            data.get("kind", Study.Kind.RATINGS), reviewers=list(data.get("reviewers", ())), **terms
+        )
+
+
+class NewStudyForm(PlanForm):
+    runs = RunsField()
+    reviewers = reviewers_field()
+    seed = forms.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=2**53,
+        help_text="The same seed draws the same sample.",
+    )
+    field_order = ["name", "runs"]
+
+
+class SettingsForm(forms.Form):
+    overlap = overlap_field()
+    reviewers = reviewers_field()
+    gold_percent = forms.IntegerField(
+        label="Gold rate, in percent",
+        min_value=0,
+        max_value=50,
+        help_text="How often a gold item is dealt, unannounced, while there are any.",
+    )
+    training_items = forms.IntegerField(
+        min_value=0,
+        max_value=50,
+        help_text="Gold items with feedback that each newcomer to the study starts with.",
+    )
+
+
+class ExtendForm(forms.Form):
+    cases = forms.IntegerField(label="Cases in the sample", required=False, min_value=1)
+    runs = RunsField(label="Add runs", required=False)

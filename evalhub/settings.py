@@ -1,0 +1,136 @@
+"""Safe defaults for one machine. docs/reference.md lists the environment variables."""
+
+import environ
+from csp.constants import NONE, SELF
+
+from evalhub import assets, workspace
+
+env = environ.Env()
+
+WORKSPACE = workspace.home()
+WORKSPACE.mkdir(mode=0o700, parents=True, exist_ok=True)
+IS_DEMO = env.bool("EVALHUB_DEMO", False)
+SVG_RENDERER = env.str("EVALHUB_RENDERER", "resvg")
+
+DEBUG = False
+SECRET_KEY = env.str("EVALHUB_SECRET_KEY", "") or workspace.secret_key(WORKSPACE)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("EVALHUB_ALLOWED_HOSTS", default=[])]
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "scoring.activity",
+    "scoring.evalsets",
+    "scoring.runs",
+    "scoring.ratings",
+    "scoring.jobs",
+    "scoring.judges",
+    "annotation.studies",
+    "annotation.triage",
+    "annotation.audit",
+    "evalhub.accounts",
+    "evalhub.api",
+    "evalhub.decisions.gate",
+    "evalhub.decisions.rollouts",
+    "evalhub.decisions.alerts",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "evalhub.pages.access.AccessMiddleware",
+]
+ROOT_URLCONF = "evalhub.urls"
+WSGI_APPLICATION = "evalhub.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [assets.TEMPLATES],
+        "OPTIONS": {
+            "builtins": ["evalhub.pages.tags"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.messages.context_processors.messages",
+                "evalhub.pages.navigation.context",
+            ],
+        },
+    }
+]
+
+if env.str("DATABASE_URL", ""):
+    DATABASES = {"default": env.db() | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+else:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": WORKSPACE / "evalhub.sqlite3",
+            "CONN_MAX_AGE": None,
+            "OPTIONS": {
+                # A writer takes the lock at the start, and waits for it, instead of failing midway.
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 60,
+                # FULL: an acknowledged rating survives a power cut too.
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            },
+        }
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+AUTH_USER_MODEL = "accounts.Person"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "/accounts/login/"
+LOGIN_REDIRECT_URL = "/"
+# Cookies ignore ports, so a demo on the same host needs names of its own.
+SESSION_COOKIE_NAME = "evalhub_demo" if IS_DEMO else "evalhub_session"
+CSRF_FAILURE_VIEW = "evalhub.pages.review.csrf_failure"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+        "object-src": [NONE],
+    }
+}
+if env.bool("EVALHUB_BEHIND_TLS", False):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # A prompt for each case of an uploaded folder.
+DATA_UPLOAD_MAX_NUMBER_FILES = 900  # Each is held open; larger folders come as a zip.
+FILE_UPLOAD_PERMISSIONS = 0o600
+
+STORAGES = {
+    "default": {
+        "BACKEND": "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": {"location": WORKSPACE / "artifacts", "allow_overwrite": True},
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{WORKSPACE / 'broker.sqlite3'}"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [assets.STATIC]
+WHITENOISE_USE_FINDERS = True  # No collecting step.
+WHITENOISE_MAX_AGE = 0  # Browsers check the ETag, so an upgrade never meets an old script.
+
+USE_I18N = False
+TIME_ZONE = "UTC"
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

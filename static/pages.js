@@ -1,0 +1,63 @@
+// Small conveniences for a lead's pages. Every page also works without them.
+
+// `data-key="p"`: pressing P clicks the element.
+document.addEventListener("keydown", (event) => {
+  const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
+  if (typing && event.key === "Escape") event.target.blur();
+  if (typing || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  const element = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
+  if (!element || (event.repeat && element.tagName !== "A")) return;
+  event.preventDefault();
+  element.click();
+});
+
+document.addEventListener("click", (event) => {
+  const { opens, needs } = event.target.closest("button")?.dataset ?? {};
+  if (opens) document.getElementById(opens).showModal();
+  // `data-needs="note"`: ask for that field first; Enter in it then presses this button.
+  const field = needs && document.getElementById(needs);
+  if (field && !field.value.trim()) {
+    event.preventDefault();
+    const button = event.target.closest("button");
+    field.placeholder = button.dataset.asks;
+    field.onkeydown = (key) => key.key === "Enter" && (key.preventDefault(), button.click());
+    field.focus();
+  }
+});
+
+for (const form of document.querySelectorAll("form[data-auto]")) {
+  form.addEventListener("change", () => form.requestSubmit());
+  form.querySelector("button")?.classList.add("unseen");
+}
+
+// `<output data-live="/address">`: shows what the address says of the form's values.
+for (const output of document.querySelectorAll("output[data-live]")) {
+  const update = async () => {
+    const fields = new URLSearchParams(new FormData(output.form));
+    fields.delete("csrfmiddlewaretoken");
+    const asked = (output.asked = `${output.dataset.live}?${fields}`);
+    const text = await (await fetch(asked)).text();
+    if (output.asked === asked) output.textContent = text;
+  };
+  output.form.addEventListener("input", update);
+  update();
+}
+
+for (const bar of document.querySelectorAll("progress[data-job]")) {
+  const poll = async () => {
+    const job = await fetch(bar.dataset.job).then((response) => response.json()).catch(() => null);
+    if (job && !job.active) return location.reload();
+    bar.value = job?.progress ?? bar.value;
+    setTimeout(poll, 700);
+  };
+  poll();
+}
+
+document.querySelector("input[webkitdirectory]")?.addEventListener("change", ({ target }) => {
+  target.form.elements.paths.value = JSON.stringify([...target.files].map((file) => file.webkitRelativePath));
+});
+
+for (const field of document.querySelectorAll("input[readonly]")) field.addEventListener("focus", () => field.select());
+for (const chosen of document.querySelectorAll(".cases .current, .top [aria-current]")) {
+  chosen.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
