@@ -88,7 +88,7 @@ def measure(request: Request, pk: int) -> HttpResponse:
         return back(request)
     other = find(number(request.POST.get("against")))
     metrics = score_now(output, against=other).metrics
-    ssim, difference = (figure(metrics.get(key)) for key in ("ssim", "pixel_difference"))  # type: ignore[arg-type]
+    ssim, difference = (figure(metrics.get(key)) for key in ("ssim", "pixel_difference"))
     messages.info(
         request, f"Against {other.run.model}: SSIM {ssim}, pixel difference {difference}."
     )
