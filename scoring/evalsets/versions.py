@@ -95,3 +95,8 @@ def _only_in(version: Version | None, other: Version | None) -> QuerySet[Member]
     same = {field: OuterRef(field) for field in ("name", "case_id", *CONTENT)}
     twin = Member.objects.filter(version=other, **same)
     return Member.objects.filter(~Exists(twin), version=version).select_related("case")
+
+
+def headline_case_ids(version: Version) -> QuerySet:
+    """The cases that count in a set's score. Those that joined it only by failing would bias it."""
+    return version.members.exclude(origin=Member.Origin.PROMOTED).values_list("case_id", flat=True)
