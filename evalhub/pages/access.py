@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
+from django.urls import Resolver404, resolve
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from evalhub.accounts.models import Person
@@ -54,6 +55,16 @@ def back(request: HttpRequest) -> HttpResponse:
     return redirect(page if url_has_allowed_host_and_scheme(page, {request.get_host()}) else "/")
 
 
+def _leaves_limit_to_view(request: HttpRequest) -> bool:
+    """A view may set `limits_own_body`. A stranger's body must then reach it unread."""
+    try:
+        view = resolve(request.path_info).func
+    except Resolver404:
+        return False
+    unread = getattr(view, "csrf_exempt", False) and audience(view) == "anyone"
+    return getattr(view, "limits_own_body", False) and (unread or isinstance(request.user, Person))
+
+
 class AccessMiddleware:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -67,6 +78,8 @@ class AccessMiddleware:
         """Before anything reads the body: only leads upload files."""
         length = request.META.get("CONTENT_LENGTH") or ""
         if not length.isdigit() or int(length) <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            return None
+        if _leaves_limit_to_view(request):
             return None
         is_lead = isinstance(request.user, Person) and request.user.is_lead
         limit = FILE_BYTES if is_lead else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
