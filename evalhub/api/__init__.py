@@ -1,0 +1,1 @@
+"""The HTTP API: tokens, and thin callers of the use cases."""
