@@ -1,13 +1,12 @@
 """Reading a study's scores and votes for the statistics. Nothing is cached, so nothing is stale."""
 
 import json
-from collections import defaultdict
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Q, TextField
+from django.db.models import Count, Exists, OuterRef, Q, TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
@@ -53,8 +52,8 @@ def scores_of(study: Study, *, facets: bool = False, times: bool = False) -> Sco
         scale=spec.scale,
         raters=raters,
         item=np.array(items, dtype=np.int64),
-        case=codes(case or item for case, item in zip(cases, items, strict=True)),
-        rater=np.array([numbers[pk] for pk in rater_ids], dtype=np.int64),
+        case=codes(cases if all(cases) else map(lambda case, item: case or item, cases, items)),
+        rater=np.fromiter(map(numbers.__getitem__, rater_ids), np.int64),
         table=patterns.reshape(-1, width)[codes(texts)],
         weights=spec.weights,
         threshold=spec.threshold,
@@ -63,10 +62,11 @@ def scores_of(study: Study, *, facets: bool = False, times: bool = False) -> Sco
     if not (clock and rows):
         return scores
     # As UTC text, which sorts by time, and loads several times faster than datetimes.
-    scores = replace(scores, times=np.array(clock[0]))
+    moments = np.array(clock[0])
+    scores = replace(scores, times=moments)
     if facets:
         return replace(
-            scores, facets={**_item_facets(study, scores.item), "time": _periods(clock[0])}
+            scores, facets={**_item_facets(study, scores.item), "time": _periods(moments)}
         )
     return scores
 
@@ -86,34 +86,37 @@ def _left_out(ratings: Any, counted: int) -> dict[str, int]:
 
 
 def _item_facets(study: Study, items: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
-    rows = study.population.items.values_list("pk", "model", "output__size", "output__tags")
-    by_id = {pk: facts for pk, *facts in rows.iterator(chunk_size=5000)}
-    models_, sizes, tags = zip(*(by_id[item] for item in items.tolist()), strict=True)
-    facets = {"model": np.array(models_)}
+    rated = models.Rating.objects.filter(item=OuterRef("pk"))
+    rows = study.population.items.filter(Exists(rated)).order_by("pk")
+    fields = rows.values_list("pk", "model", "output__size", Cast("output__tags", TextField()))
+    ids, names, sizes, texts = zip(*fields, strict=True)
+    place = np.searchsorted(ids, items)
+    facets = {"model": np.array(names)[place]}
     if all(sizes):
-        small, large = np.quantile(sizes, [1 / 3, 2 / 3])
+        size = np.array(sizes)[place]
+        small, large = np.quantile(size, [1 / 3, 2 / 3])
         bands = [f"1: to {small / 1000:.1f} kB", f"2: to {large / 1000:.1f} kB", "3: larger"]
-        facets["output size"] = np.array(bands)[np.searchsorted([small, large], sizes)]
-    values = defaultdict(set)
-    for item_tags in filter(None, tags):
-        for key, value in item_tags.items():
-            values[key].add(value)
-    for key in sorted(key for key in values if 1 < len(values[key]) <= MOST_GROUPS):
-        facets[f"tag {key}"] = np.array([(item_tags or {}).get(key, "") for item_tags in tags])
+        facets["output size"] = np.array(bands)[np.searchsorted([small, large], size)]
+    tag_sets = [json.loads(text or "{}") for text in dict.fromkeys(texts)]
+    tag_set = codes(texts)[place]
+    for key in sorted({key for tags in tag_sets for key in tags}):
+        values = [tags.get(key, "") for tags in tag_sets]
+        if 1 < len(set(values) - {""}) <= MOST_GROUPS:
+            facets[f"tag {key}"] = np.array(values)[tag_set]
     return facets
 
 
-def _periods(times: Any) -> NDArray[Any]:
+def _periods(times: NDArray[Any]) -> NDArray[Any]:
     """Days for a short study, weeks for a longer one, months for a very long one."""
-    days = [date.fromisoformat(time[:10]) for time in times]
-    span = max(days) - min(days)
-    if span > timedelta(weeks=MOST_WEEKS):
-        names = {day: f"{day:%Y-%m}" for day in set(days)}
-    elif span > timedelta(weeks=2):
-        names = {day: f"week of {day - timedelta(day.weekday())}" for day in set(days)}
+    texts, place = np.unique(times.astype("U10"), return_inverse=True)
+    days = [date.fromisoformat(text) for text in texts]
+    if days[-1] - days[0] > timedelta(weeks=MOST_WEEKS):
+        names = [f"{day:%Y-%m}" for day in days]
+    elif days[-1] - days[0] > timedelta(weeks=2):
+        names = [f"week of {day - timedelta(day.weekday())}" for day in days]
     else:
-        names = {day: str(day) for day in set(days)}
-    return np.array([names[day] for day in days])
+        names = [str(day) for day in days]
+    return np.array(names)[place]
 
 
 def votes_of(study: Study) -> list[Vote]:

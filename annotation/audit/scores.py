@@ -60,8 +60,9 @@ class Scores:
 
 def codes(values: Iterable[Any]) -> NDArray[np.int64]:
     """Number the values in the order in which they first appear."""
-    seen: dict[Any, int] = {}
-    return np.array([seen.setdefault(value, len(seen)) for value in values], dtype=np.int64)
+    values = list(values)
+    numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
+    return np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
 
 
 def people_first(raters: Iterable[Rater]) -> list[Rater]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.studies.models import Assignment, Seat, Sighting, Slot, Study
 from scoring.activity.log import record
@@ -15,12 +15,17 @@ from scoring.runs.models import Output
 def covered_outputs(rater_id: int) -> QuerySet[Output]:
     studies = Study.objects.open_to(rater_id).exclude(state=Study.State.CLOSED)
     aside = Seat.objects.filter(rater=rater_id, set_aside=True).values("study")
+    studies = studies.exclude(pk__in=aside)
     mine = Assignment.objects.filter(slot=OuterRef("pk"), rater=rater_id)
+    mine_held = Assignment.objects.filter(
+        slot=OuterRef(OuterRef("pk")), rater=rater_id, state=Assignment.State.HELD
+    )
+    is_short = Q(overlap__gt=OuterRef("answers"))
     dealable = Slot.objects.filter(
-        Q(answers__lt=F("study__overlap")) | Exists(mine.filter(state=Assignment.State.HELD)),
+        # Asked from the slot, so that the database starts from the output and not from a study.
+        Exists(studies.filter(pk=OuterRef("study")).filter(is_short | Exists(mine_held))),
         ~Exists(mine.filter(state__in=(Assignment.State.SAVED, Assignment.State.SKIPPED))),
         ~Exists(Rating.objects.filter(item=OuterRef("item"), rater=rater_id)),
-        study__in=studies.exclude(pk__in=aside),
         gold_scores__isnull=True,
     )
     return Output.objects.filter(

@@ -1,0 +1,45 @@
+"""Files of any size for the benchmarks: generated drawings, and simulated raters' scores."""
+
+import csv
+import json
+import random
+from pathlib import Path
+
+from scoring.probes.drawings import draw
+from scoring.probes.generate import generate
+from scoring.runs.checks import check_reply
+
+MODELS = {f"sim-model-{number}": 0.3 + 0.13 * number for number in range(5)}
+SCENES = 60  # Drawn once each, then repeated under new case names.
+PEOPLE = [f"sim-reviewer-{number}" for number in range(10)]
+JUDGE = "sim-judge"
+
+
+def write_files(folder: Path, outputs: int, ratings: int) -> tuple[Path, Path]:
+    """So many outputs, and so many five-dimension ratings: two people and a judge an output."""
+    scenes = [
+        (case, [draw(case, skill=skill, seed=1) for skill in MODELS.values()])
+        for case in generate(SCENES, seed=7)
+    ]
+    drawable = {d.reply for _, ds in scenes for d in ds if not check_reply(d.reply, "svg", {}).problem}
+    chance = random.Random(7)
+    outputs_path, ratings_path = folder / "outputs.jsonl", folder / "ratings.csv"
+    with outputs_path.open("w") as outputs_file, ratings_path.open("w", newline="") as ratings_file:
+        table = csv.writer(ratings_file)
+        table.writerow(["case", "model", "rater", "rater_kind", "dimension", "score"])
+        for number in range(outputs // len(MODELS)):
+            case, drawings = scenes[number % SCENES]
+            name, tags = f"case-{number}", {key: case["tags"][key] for key in ("difficulty", "light")}
+            for model, drawing in zip(MODELS, drawings, strict=True):
+                row = {"case": name, "prompt": case["prompt"], "model": model, "tags": tags}
+                row |= {"latency_ms": chance.randint(900, 9000), "output": drawing.reply}
+                outputs_file.write(json.dumps(row) + "\n")
+                if drawing.reply not in drawable:
+                    continue
+                for rater in [*chance.sample(PEOPLE, 2), JUDGE][: max(ratings, 0)]:
+                    ratings -= 1
+                    kind = "judge" if rater == JUDGE else "human"
+                    for dimension, level in drawing.quality.items():
+                        score = level if chance.random() < 0.8 else chance.randint(1, 3)
+                        table.writerow([name, model, rater, kind, dimension, score])
+    return outputs_path, ratings_path
