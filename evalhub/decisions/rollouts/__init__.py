@@ -1,0 +1,1 @@
+"""Canaries and A/B tests: evalhub steers and measures, and carries no production traffic."""
