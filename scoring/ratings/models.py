@@ -43,6 +43,7 @@ class Rater(models.Model):
     name = models.CharField(max_length=200, unique=True)
     is_judge = models.BooleanField(default=False)
     reviews = models.BooleanField(default=False)  # Has an account, so work can be dealt to them.
+    snapshot = models.TextField(default="")  # A judge's model, where evalhub ran it.
 
     def __str__(self) -> str:
         return self.name

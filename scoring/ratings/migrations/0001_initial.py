@@ -34,6 +34,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200, unique=True)),
                 ("is_judge", models.BooleanField(default=False)),
                 ("reviews", models.BooleanField(default=False)),
+                ("snapshot", models.TextField(default="")),
             ],
         ),
         migrations.CreateModel(
