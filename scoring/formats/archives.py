@@ -4,7 +4,7 @@ import lzma
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 from scoring.errors import BadInput
@@ -23,14 +23,16 @@ def is_workbook(archive: ZipFile) -> bool:
 
 
 @contextmanager
-def open_zip(stream: IO[bytes]) -> Iterator[ZipFile]:
+def open_zip(
+    stream: IO[bytes], opener: Any = ZipFile, *damage: type[Exception]
+) -> Iterator[ZipFile]:
     """Open a zip, and refuse it if it proves damaged, now or while it is read."""
     try:
-        with ZipFile(stream) as archive:
+        with opener(stream) as archive:
             if any(member.flag_bits & 1 for member in archive.infolist()):
                 raise BadInput("The zip has a password. Save it without one.")
             yield archive
-    except (*_DAMAGE, ValueError) as error:
+    except (*_DAMAGE, *damage, ValueError) as error:
         raise BadInput(f"The file is damaged or cut off ({error}).") from None
 
 

@@ -25,6 +25,8 @@ class Column:
 class MissingColumns(BadInput):
     """The table is not of the kind that was asked for."""
 
+    header: Sequence[str] = ()
+
 
 def find_header(rows: Iterable[Sequence[str]], columns: Sequence[Column]) -> tuple[int, int]:
     """Give the most columns that one of the top rows names, and the first such row's index."""
@@ -50,7 +52,9 @@ def locate(header: Sequence[str], columns: Sequence[Column], row: int) -> list[i
         others = f" So {'are' if missing[2:] else 'is'} {', '.join(missing[1:])}."
         found = ", ".join(quoted(cell) for cell in header[:20] if cell.strip()) or "nothing"
         cause = f"This column is missing.{others if missing[1:] else ''} The row has {found}."
-        raise MissingColumns(cause, row=row, column=missing[0])
+        lack = MissingColumns(cause, row=row, column=missing[0])
+        lack.header = header
+        raise lack
     return places
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, TextIO
 
@@ -25,12 +25,30 @@ def is_json(head: str) -> bool:
 
 def read_json(text: TextIO, columns: Sequence[Column]) -> Rows:
     """Give the wanted cells of each object, numbered by its line, or by its place in a list."""
+    return cells_of(_records(_Scanner(text), columns), columns)
 
+
+def all_keys(text: TextIO) -> list[str]:
+    """Give every key that any row has."""
+    records = _records(_Scanner(text), [Column("rater")])
+    return list({key: None for _, row in records if isinstance(row, dict) for key in row})
+
+
+def first_keys(text: TextIO) -> Iterator[str]:
+    """Give the first object's keys, each before its value is read."""
+    scanner = _Scanner(text)
+    scanner.take("[")
+    for key in scanner.keys():  # noqa: SIM118
+        yield key
+        scanner.value()
+
+
+def cells_of(records: Iterable[tuple[int, Any]], columns: Sequence[Column]) -> Rows:
     @lru_cache(maxsize=64)
     def places_for(keys: tuple[str, ...]) -> list[int]:
         return locate(keys, columns, row)
 
-    for row, record in _records(_Scanner(text), columns):
+    for row, record in records:
         if not isinstance(record, dict):
             cause = f'A row must be an object such as {{"{columns[0].name}": …}}'
             raise BadInput(f"{cause}, not {quoted(as_text(record) or 'null')}.", row=row)
@@ -51,13 +69,8 @@ def _spell(value: object, column: Column, row: int) -> str:
 
 
 def _records(scanner: "_Scanner", columns: Sequence[Column]) -> Iterator[tuple[int, Any]]:
-    if scanner.take("["):
-        row = 1
-        while not scanner.take("]"):
-            if not scanner.peek():
-                raise BadInput("The list never closes. Is the file cut off?", row=row)
-            yield row, scanner.value(row)
-            row += 1
+    if scanner.peek() == "[":
+        yield from scanner.items()
         if scanner.peek():
             raise BadInput(f"The list has ended, but line {scanner.line} holds more.")
         return
@@ -100,7 +113,47 @@ class _Scanner:
         self.at += found
         return found
 
-    def value(self, row: int) -> Any:
+    def items(self) -> Iterator[tuple[int, Any]]:
+        """Give the values of the list that starts here, numbered from 1."""
+        self.take("[")
+        row = 1
+        while not self.take("]"):
+            if not self.peek():
+                raise BadInput("The list never closes. Is the file cut off?", row=row)
+            yield row, self.value(row)
+            row += 1
+
+    def keys(self) -> Iterator[str]:
+        """Give the keys of the object that starts here. The caller reads each one's value."""
+        if not self.take("{"):
+            raise BadInput(f"Line {self.line} should start a JSON object.")
+        while not self.take("}"):
+            key = self.value()
+            if not (isinstance(key, str) and self.take(":")):
+                raise BadInput(f"Line {self.line} is not valid JSON. Is the file cut off?")
+            self.peek()
+            yield key
+
+    def rows(self) -> Iterator[tuple[int, Any]]:
+        """Give the rest of the text's rows, be they a list or lines."""
+        return _records(self, [Column("data"), Column("provider")])
+
+    def rows_at(self, *path: str) -> Iterator[tuple[int, Any]]:
+        """Give the values of the list under these keys of the object that starts here."""
+        for key in self.keys():
+            if key == path[0] and self.peek() == ("{" if path[1:] else "["):
+                yield from self.rows_at(*path[1:]) if path[1:] else self.items()
+            else:
+                self.skip()
+
+    def skip(self) -> None:
+        """Pass over a value. A list may be of any length."""
+        for _ in self.items() if self.peek() == "[" else [self.value()]:
+            pass
+
+    def value(self, row: int | None = None) -> Any:
+        if len(self.window) - self.at < 100:  # A number that the window cuts short would parse.
+            self._extend()
         while True:
             try:
                 value, end = _DECODER.raw_decode(self.window, self.at)

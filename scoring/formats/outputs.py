@@ -1,5 +1,6 @@
 """Files and folders of model outputs."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,9 @@ from scoring.formats.cases import CaseNames, case_columns, name_from_prompt
 from scoring.formats.columns import Column
 from scoring.formats.expect import kind_of
 from scoring.formats.folders import holds_drawings, open_folder
-from scoring.formats.tables import Progress, read_table
+from scoring.formats.tables import Progress, read_records, read_table
+from scoring.formats.tools import Reader, reader_for
+from scoring.formats.tools.rows import output_records
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +40,7 @@ def read_outputs(
     need_prompts: bool = True,
     progress: Progress = None,
 ) -> Iterator[OutputRow]:
-    """Read a table, or a folder or zip of MODEL/CASE.svg files.
+    """Read a table, another tool's file, or a folder or zip of MODEL/CASE.svg files.
 
     `prompts` supplies, by case, those that the file lacks. Without `need_prompts`, a case may
     have none, and drawings may have no model folder.
@@ -45,12 +48,18 @@ def read_outputs(
     typed = {
         cells.identifier(case): cells.prompt(prompt) for case, prompt in (prompts or {}).items()
     }
-    read = _from_drawings if holds_drawings(path) else _from_table
-    return read(path, typed, need_prompts, progress)
+    tool = None if os.path.isdir(path) else reader_for(path)  # noqa: PTH112
+    if not tool and holds_drawings(path):
+        return _from_drawings(path, typed, need_prompts, progress)
+    return _from_table(path, tool, typed, need_prompts, progress)
 
 
 def _from_table(
-    path: Path, typed: Mapping[str, str], need_prompts: bool, progress: Progress
+    path: Path,
+    tool: Reader | None,
+    typed: Mapping[str, str],
+    need_prompts: bool,
+    progress: Progress,
 ) -> Iterator[OutputRow]:
     amounts = cells.Amounts()
     columns = [
@@ -61,11 +70,21 @@ def _from_table(
         Column("sample", cells.whole_number),
         Column("latency_ms", amounts.read),
         Column("cost_usd", amounts.read),
+        Column("annotation_id", nested=True),
     ]
+    if tool:
+        table = read_records(output_records(tool, progress), columns)
+    else:
+        table = read_table(path, columns, progress=progress)
+    annotated: set[int] = set()
     names = CaseNames()
     items: dict[tuple[str, str, str], int] = {}
-    for values in read_table(path, columns, progress=progress):
+    for *values, annotation in table:
         row, case, prompt, kind, expect, tags, model, output, item, sample, latency, cost = values
+        if annotation:  # Label Studio's CSV repeats an output for each of its annotations.
+            if (key := hash((case, prompt, model, output, item, sample))) in annotated:
+                continue
+            annotated.add(key)
         prompt = prompt or typed.get(case, "")
         if not prompt and not case:
             raise BadInput("The row has neither a prompt nor a case.", row=row, column="prompt")

@@ -1,14 +1,18 @@
 """Files of ratings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scoring.errors import BadInput
 from scoring.formats import cells
-from scoring.formats.columns import Column
+from scoring.formats.columns import Column, MissingColumns
 from scoring.formats.raters import BLIND, COMMENT, RATER, RATER_KIND, SET_ASIDE, RaterKinds
-from scoring.formats.tables import Progress, read_table
+from scoring.formats.tables import Progress, read_records, read_table
+from scoring.formats.tools import reader_for
+from scoring.formats.tools.rows import rating_records
+from scoring.formats.wide import read_wide
 
 
 class RatingRow(NamedTuple):  # Several times quicker to make than a frozen dataclass.
@@ -54,7 +58,7 @@ def read_ratings(path: Path, *, progress: Progress = None) -> Iterator[RatingRow
         Column("study", cells.optional_name),
     )
     kinds, scored = RaterKinds(), False
-    for rating in map(RatingRow._make, read_table(path, columns, progress=progress)):
+    for rating in map(RatingRow._make, _table(path, columns, progress)):
         if not rating.item and not (rating.case and rating.model):
             cause = "Say what was rated: give an item, or a case and a model."
             raise BadInput(cause, row=rating.row, column="item")
@@ -64,3 +68,14 @@ def read_ratings(path: Path, *, progress: Progress = None) -> Iterator[RatingRow
             yield rating
     if not scored:
         raise BadInput("No row has a score.", column="score")
+
+
+def _table(path: Path, columns: Sequence[Column], progress: Progress) -> Iterator[tuple[Any, ...]]:
+    """One score a row, whether the file is a long table, a wide one or another tool's."""
+    if tool := reader_for(path):
+        return read_records(rating_records(tool, progress), columns)
+    rows = read_table(path, columns, progress=progress)
+    try:
+        return chain([next(rows)], rows)
+    except MissingColumns as lack:
+        return read_wide(path, columns, lack, progress)

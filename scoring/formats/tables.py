@@ -20,7 +20,7 @@ from scoring.formats.cells import as_text
 from scoring.formats.columns import Column, Rows
 from scoring.formats.decoding import open_text
 from scoring.formats.delimited import guard, read_delimited, unguard
-from scoring.formats.json_rows import is_json, read_json
+from scoring.formats.json_rows import all_keys, cells_of, is_json, read_json
 from scoring.formats.workbooks import read_workbook
 
 Progress = Callable[[float], None] | None
@@ -55,12 +55,8 @@ def read_table(
     with open_file(source) if isinstance(source, Path) else source as stream:
         try:
             with _open_rows(stream, columns, report) as (rows, unescape):
-                parsers = [_parser(column, unescape) for column in columns]
-                for row, cells in rows:
-                    try:
-                        values = (row, *map(call, parsers, cells))
-                    except BadInput as error:
-                        raise BadInput(error.cause, row=row, column=error.column) from None
+                for values in _parsed(rows, columns, unescape):
+                    row = values[0]
                     yield values
         except UnicodeError:
             where = f"After row {row}, the" if row else "The"
@@ -69,6 +65,36 @@ def read_table(
     if not row:
         raise BadInput("The file has no rows.")
     report(1.0)
+
+
+def read_records(
+    records: Iterable[tuple[int, dict[str, Any]]], columns: Sequence[Column]
+) -> Iterator[tuple[Any, ...]]:
+    """Read numbered objects as `read_table` would from a JSON file."""
+    return _parsed(cells_of(records, columns), columns, str)
+
+
+def json_keys(path: Path) -> list[str]:
+    """What stands for a header where rows are objects; empty for tables of other forms."""
+    with open_file(path) as stream:
+        if is_zip(stream):
+            return []
+        with open_text(stream, errors="replace") as text:
+            head = text.read(1 << 16)
+            text.seek(0)
+            return all_keys(text) if is_json(head) else []
+
+
+def _parsed(
+    rows: Rows, columns: Sequence[Column], unescape: Callable[[str], str]
+) -> Iterator[tuple[Any, ...]]:
+    parsers = [_parser(column, unescape) for column in columns]
+    for row, cells in rows:
+        try:
+            values = (row, *map(call, parsers, cells))
+        except BadInput as error:
+            raise BadInput(error.cause, row=row, column=error.column) from None
+        yield values
 
 
 @contextmanager
