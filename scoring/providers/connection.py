@@ -38,7 +38,7 @@ class Connection:
         import httpx2
 
         self.provider = provider
-        self._key = _read_key(provider)
+        self._key = read_key(provider)
         self._vendor = import_module(provider.kind)  # Late, since it is slow.
         http = self._vendor.DefaultAioHttpClient(  # Its HTTP parser is in C: see docs/models.md.
             follow_redirects=False,
@@ -105,7 +105,7 @@ class Connection:
         return CallError(Failure.CONNECTION, f"No answer from {self.provider.url}: {why}")
 
 
-def _read_key(provider: Provider) -> str:
+def read_key(provider: Provider) -> str:
     variable = provider.key_variable
     if variable is None:
         return ""

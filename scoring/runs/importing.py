@@ -54,14 +54,15 @@ class Import:
         # Parsing and hashing come first, so that the database's lock is held briefly.
         rows = _as_in_set(rows, self.set_version) if self.set_version else rows
         bodies = [encode_reply(row.output) for row in rows]
-        keys = [_key(row, body) for row, body in zip(rows, bodies, strict=True)]
+        contents = [CaseContent(row.case, row.prompt, row.kind, row.expect) for row in rows]
+        keys = list(map(output_key, contents, (row.model for row in rows), bodies))
         checks = [check_reply(row.output, row.kind, row.expect) for row in rows]
         twins: dict[str, list[Twin]] = defaultdict(list)
         stored = Output.objects.filter(key__in=set(keys), run__ready=True).order_by("id")
         for key, pk, sample, item in stored.values_list("key", "id", "sample", "item"):
             twins[key].append(Twin(pk, sample, item))
         with exclusive():
-            cases = store_cases([CaseContent(r.case, r.prompt, r.kind, r.expect) for r in rows])
+            cases = store_cases(contents)
             outputs, kept = [], []
             for row, case_id, key, body, check in zip(
                 rows, cases, keys, bodies, checks, strict=True
@@ -152,7 +153,8 @@ def storing(
 
 def sweep_abandoned() -> None:
     """Delete what killed imports left behind."""
-    _discard(Run.objects.filter(ready=False, written_at__lt=timezone.now() - ABANDONED_AFTER))
+    unfinished = Run.objects.filter(ready=False, launch=None)
+    _discard(unfinished.filter(written_at__lt=timezone.now() - ABANDONED_AFTER))
 
 
 def _discard(runs: QuerySet[Run]) -> None:
@@ -177,10 +179,9 @@ def _short_batches(rows: Iterable[OutputRow]) -> Iterator[list[OutputRow]]:
         yield batch
 
 
-def _key(row: OutputRow, body: bytes) -> str:
-    return digest(
-        row.case, row.prompt, row.kind, row.expect, row.model, hashlib.sha256(body).hexdigest()
-    )[:32]
+def output_key(case: Case | CaseContent, model: str, body: bytes) -> str:
+    reply = hashlib.sha256(body).hexdigest()
+    return digest(case.name, case.prompt, case.kind, case.expect, model, reply)[:32]
 
 
 def _as_in_set(rows: list[OutputRow], version: Version) -> list[OutputRow]:

@@ -2,6 +2,8 @@ from django.db import models
 from django.utils import timezone
 
 from scoring.evalsets.models import Case, Version
+from scoring.jobs.models import Job
+from scoring.runs.calls.models import Call
 
 
 class RunQuerySet(models.QuerySet["Run"]):
@@ -10,7 +12,7 @@ class RunQuerySet(models.QuerySet["Run"]):
 
 
 class Run(models.Model):
-    """One model's outputs. While an import writes them, the run is not `ready` and never shown."""
+    """One model's outputs. Until they are all written, the run is not `ready`, and none is shown."""
 
     model = models.TextField()
     source = models.TextField()
@@ -28,6 +30,50 @@ class Run(models.Model):
     objects = RunQuerySet.as_manager()
 
 
+class Launch(models.Model):
+    """What is needed to make a run's calls, and to take them up again. An import has none."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="launch")
+    identity = models.CharField(max_length=64, db_index=True)  # Same for a repeat of the run.
+    content_hash = models.CharField(max_length=64)  # Of the set's version, as a draft may change.
+    model_version = models.CharField(max_length=64)
+    config_path = models.TextField()
+    samples = models.PositiveIntegerField()
+    texts = models.JSONField()  # The template's `system` and `user`, as they were.
+    calls = models.PositiveIntegerField()  # Cases times samples.
+    fresh = models.BooleanField(default=False)
+    batch = models.BooleanField(default=False)
+    spending_cap = models.FloatField(null=True)
+    settled = models.BooleanField(default=False)  # It is to end with the outputs that it has.
+    job = models.ForeignKey(Job, models.PROTECT, related_name="+")  # The latest.
+
+    @property
+    def purpose(self) -> str:
+        return f"run:{self.pk}"
+
+    @property
+    def missing(self) -> int:
+        return self.calls - self.run.size
+
+    @property
+    def state(self) -> str:
+        """Queued, running, cancelled, stopped or done."""
+        return "stopped" if self.job.state == Job.State.FAILED else self.job.state
+
+    @property
+    def can_resume(self) -> bool:
+        return not self.job.is_active and (self.missing > 0 or self.job.state != Job.State.DONE)
+
+
+class FailedCall(models.Model):
+    """A sample that has no output, because its last attempt ended in an error."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="failed_calls")
+    case = models.ForeignKey(Case, models.PROTECT, related_name="+")
+    sample = models.PositiveIntegerField()
+    call = models.ForeignKey(Call, models.PROTECT, related_name="+")
+
+
 class Output(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="outputs")
     case = models.ForeignKey(Case, models.PROTECT, related_name="outputs")
@@ -40,6 +86,7 @@ class Output(models.Model):
     tags = models.JSONField(default=dict)
     latency_ms = models.FloatField(null=True)
     cost_usd = models.FloatField(null=True)
+    call = models.ForeignKey(Call, models.PROTECT, null=True, related_name="outputs")
 
     class Meta:
         indexes = [models.Index("key", name="output_by_key")]

@@ -13,7 +13,7 @@ from scoring.db import exclusive, insert_rows
 from scoring.jobs.models import Job
 from scoring.jobs.running import Progress, enqueue, work_name
 from scoring.runs.checks import failed_checks
-from scoring.runs.models import Output, Scorecard, ScorecardDetail, decode_reply
+from scoring.runs.models import Launch, Output, Scorecard, ScorecardDetail, decode_reply
 from scoring.signals import outputs_checked
 from scoring.svg.scorecard import card as cards
 
@@ -34,14 +34,23 @@ def queue_scoring() -> None:
 
 
 def score_outputs(progress: Progress) -> None:
+    """Score all but the outputs of runs that are at work: those score their own."""
+    at_work = Launch.objects.filter(job__state=Job.State.RUNNING).values("run")
+    score(unscored().exclude(run__in=at_work), progress, workers=1, niceness=19)
+
+
+def score(
+    outputs: QuerySet[Output], progress: Progress, *, workers: int | None = None, niceness: int = 10
+) -> None:
     from scoring.svg.scorecard.batch import Task, score_all
     from scoring.svg.scorecard.process import Caps
 
     ids: deque[int] = deque()
-    total = unscored().count()
+    if not (total := outputs.count()):
+        return
 
     def tasks() -> Iterator[Task]:
-        rows = unscored().order_by("pk").values_list("pk", "reply__body", "case__expect")
+        rows = outputs.order_by("pk").values_list("pk", "reply__body", "case__expect")
         last = 0
         while batch := list(rows.filter(pk__gt=last)[:READ_AHEAD]):
             for last, body, expect in batch:
@@ -51,9 +60,9 @@ def score_outputs(progress: Progress) -> None:
     scored: dict[int, cards.Scorecard] = {}
     saved_at = time.monotonic()
     # Only the drawing process is made to give way: this one holds the database's lock at times.
-    caps = Caps(niceness=19)
+    caps = Caps(niceness=niceness)
     with closing(
-        score_all(tasks(), workers=1, renderer=settings.SVG_RENDERER, caps=caps)
+        score_all(tasks(), workers=workers, renderer=settings.SVG_RENDERER, caps=caps)
     ) as results:
         for count, card in enumerate(results, 1):
             scored[ids.popleft()] = card

@@ -23,6 +23,7 @@ class Migration(migrations.Migration):
                 ("state", models.CharField(db_index=True, default="queued", max_length=16)),
                 ("progress", models.FloatField(default=0)),
                 ("attempts", models.PositiveIntegerField(default=0)),
+                ("holder", models.CharField(default="", max_length=16)),
                 ("lease_until", models.DateTimeField(null=True)),
                 ("result", models.JSONField(default=dict)),
                 ("error", models.TextField(default="")),
