@@ -9,9 +9,10 @@ from annotation.studies.cover import covered_outputs, uncover
 from annotation.studies.models import Study
 from annotation.studies.slots import in_random_sample
 from scoring.evalsets.cases import private_cases
+from scoring.evalsets.exporting import record_export
 from scoring.formats.cases import CaseRow
 from scoring.formats.tables import write_table
-from scoring.ratings.models import Drawn, Item, Rating, Vote
+from scoring.ratings.models import Drawn, Item, Rater, Rating, Vote
 from scoring.runs.exporting import OUTPUT_FIELDS, output_rows
 from scoring.runs.models import Output
 
@@ -33,8 +34,12 @@ def export(
     format: Any,
     include_private: bool,
     viewer_id: int | None = None,
+    by: str = "",
 ) -> Iterator[bytes]:
-    """`what` is ratings, votes or outputs. A viewer gets nothing of outputs covered for them."""
+    """`what` is ratings, votes or outputs. A viewer gets nothing of outputs covered for them.
+
+    The log names `by`, or else the viewer.
+    """
     withheld = [covered_outputs(viewer_id)] if viewer_id else []
     if not include_private:
         withheld.append(Output.objects.filter(case__in=private_cases()))
@@ -44,6 +49,11 @@ def export(
         for hidden in withheld:
             given = given.exclude(pk__in=hidden)
         uncover(viewer_id, list(given.values_list("pk", flat=True)))
+    record_export(
+        f"the {what} of {f'“{study}”' if study else 'every study'}",
+        by=by or (Rater.objects.get(pk=viewer_id).name if viewer_id else "unknown"),
+        private=_private_count(what, study, withheld) if include_private else 0,
+    )
     if what == "ratings":
         return write_table(_rating_rows(studies, withheld), RATING_COLUMNS, format)
     if what == "votes":
@@ -54,6 +64,24 @@ def export(
     for hidden in withheld:
         outputs = outputs.exclude(pk__in=hidden)
     return write_table(output_rows(outputs), tuple(OUTPUT_FIELDS), format)
+
+
+def _private_count(what: str, study: Study | None, withheld: list[QuerySet[Output]]) -> int:
+    """How many private cases an export tells of."""
+    outputs = Output.objects.filter(case__in=private_cases(), run__ready=True)
+    items = Item.objects.filter(population=study.pk) if study else Item.objects.all()
+    if what == "ratings":
+        items = items.filter(ratings__current=True)
+    elif what == "votes":
+        votes = Vote.objects.filter(population=study.pk) if study else Vote.objects.all()
+        items = items.filter(case_name__in=votes.values("case_name"))
+    else:
+        items = items.filter(gold=False)
+    if study or what != "outputs":
+        outputs = outputs.filter(pk__in=items.values("output"))
+    for hidden in withheld:
+        outputs = outputs.exclude(pk__in=hidden)
+    return outputs.values("case").distinct().count()
 
 
 def cases_in(study: Study) -> list[CaseRow]:

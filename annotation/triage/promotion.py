@@ -11,11 +11,11 @@ from annotation.triage.queue import decide, find_failures
 from scoring.db import batches, exclusive
 from scoring.errors import BadInput
 from scoring.evalsets.cases import CaseContent, is_private, store_cases
-from scoring.evalsets.drafts import MEMBER_FIELDS, open_draft
+from scoring.evalsets.drafts import open_draft
 from scoring.evalsets.models import Case, Member, Version
+from scoring.evalsets.tallies import Fields
+from scoring.evalsets.writing import members_named, write_members
 from scoring.ratings.models import Rating
-
-Fields = dict[str, Any]  # A member's MEMBER_FIELDS.
 
 
 @exclusive()
@@ -40,7 +40,7 @@ def promote(
         by_case[failure.case].append(failure)
     for case, of_case in by_case.items():
         name = name_in(draft.eval_set.name, case)
-        member = draft.members.filter(name=name).values(*MEMBER_FIELDS).first()
+        member = members_named(draft, [name]).get(name)
         first = draft.promotions.filter(name=name).order_by("pk").first()
         promotions = [
             Promotion(
@@ -91,42 +91,43 @@ def _withdraw(promotion: Promotion) -> None:
             f"Failure {promotion.failure_id} was published in {draft}, which never changes."
         )
     of_member = draft.promotions.filter(name=name).order_by("pk")
-    current = draft.members.filter(name=name).values(*MEMBER_FIELDS).first()
+    current = members_named(draft, [name]).get(name)
     base, last = promotion.before, of_member.last()
     promotion.delete()
     if current is None:
         return
-    if last and current["case_id"] != last.case_id:  # An import has replaced the case since.
+    if last and current["case_id"] != last.case_id:  # The case was edited or replaced since.
         base = current | {"regression": base["regression"] if base else []}
     elif base:
-        base = base | {"private": current["private"]}
+        tags = base["tags"] if current["tags"] == promotion.edits.get("tags") else current["tags"]
+        base = base | {"private": current["private"], "tags": tags}
     if remaining := list(of_member):
         of_member.update(case_id=_write(draft, name, base, remaining)["case_id"])
-    elif base:
-        draft.members.filter(name=name).update(**base)
     else:
-        draft.members.filter(name=name).delete()
+        write_members(draft, {name: base})
 
 
 def _write(draft: Version, name: str, base: Fields | None, promotions: list[Promotion]) -> Fields:
     """Store the member that results from the promotions, in order, on top of `base`."""
     failure = promotions[0].failure
     member = dict(base or {}) or {
+        "name": name,
         "case_id": failure.case_id,
         "tags": failure.output.tags,
-        "private": is_private(failure.case_id),
-        "origin": Member.Origin.PROMOTED,
+        "private": False,
+        "origin": Member.Origin.PROMOTED.value,
         "regression": [],
     }
     edits = {key: value for promotion in promotions for key, value in promotion.edits.items()}
     case = Case.objects.get(pk=member["case_id"])
+    member["private"] = member["private"] or is_private(case.pk) or is_private(failure.case_id)
     prompt, expect = edits.get("prompt", case.prompt), edits.get("expect", case.expect)
     [member["case_id"]] = store_cases([CaseContent(name, prompt, case.kind, expect)])
     member["tags"] = edits.get("tags", member["tags"])
     targets = [*member["regression"], *(t for promotion in promotions for t in promotion.targets)]
     unique = {repr(sorted(target.items())): target for target in targets}
     member["regression"] = [unique[key] for key in sorted(unique)]
-    Member.objects.update_or_create(version=draft, name=name, defaults=member)
+    write_members(draft, {name: member})
     return member
 
 

@@ -1,10 +1,10 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
 from scoring.db import batches, insert_rows
-from scoring.evalsets.models import Case, Member
+from scoring.evalsets.models import Case, PrivateCase
 from scoring.hashing import digest
 
 
@@ -30,9 +30,14 @@ def store_cases(contents: Sequence[CaseContent]) -> list[int]:
 
 
 def private_cases() -> QuerySet:
-    """Ids of the cases that any version keeps private: once secret, always secret."""
-    return Member.objects.filter(private=True).values("case_id")
+    """Ids of the cases that any version keeps private, or kept: once secret, always secret."""
+    return PrivateCase.objects.values("case_id")
 
 
 def is_private(case_id: int) -> bool:
     return private_cases().filter(case=case_id).exists()
+
+
+def private_among(case_ids: Iterable[int]) -> set[int]:
+    private = private_cases().values_list("case_id", flat=True)
+    return {pk for batch in batches(case_ids) for pk in private.filter(case__in=batch)}

@@ -1,21 +1,29 @@
 """Every change to a set goes to its draft, which publishing freezes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from django.utils import timezone
 
 from scoring.activity.log import record
-from scoring.db import batches, exclusive, insert_rows
+from scoring.db import exclusive
 from scoring.errors import BadInput
-from scoring.evalsets.cases import CaseContent, store_cases
+from scoring.evalsets.cases import CaseContent, private_among, store_cases
 from scoring.evalsets.models import EvalSet, Member, Version
-from scoring.evalsets.versions import content_hash, find_set, newest_published
+from scoring.evalsets.versions import content_hash, find_set, newest, newest_published
+from scoring.evalsets.writing import MEMBER_FIELDS, copy_members, members_named, write_members
 from scoring.formats.cases import CaseRow
 from scoring.names import clean_name, counted
 
-MEMBER_FIELDS = ("name", "case_id", "tags", "private", "origin", "regression")
+__all__ = [
+    *("MEMBER_FIELDS", "CasesAdded", "Conflict"),
+    *("add_cases", "discard_draft", "open_draft", "publish", "refuse_if_changed"),
+]
+
+
+class Conflict(BadInput):
+    """Someone else changed what this edit was based on."""
 
 
 @dataclass(frozen=True)
@@ -38,55 +46,57 @@ def open_draft(set_name: str) -> Version:
     if "@" in set_name:
         raise BadInput(f"Edits go to a set's draft: name the set without “@”, not “{set_name}”.")
     eval_set, _ = EvalSet.objects.get_or_create(name=set_name)
-    draft, is_new = eval_set.versions.get_or_create(number=None)
+    draft, is_new = eval_set.versions.get_or_create(
+        number=None, defaults={"differences_known": True}
+    )
     if is_new and (base := newest_published(eval_set)):
-        members = base.members.order_by("id").values(*MEMBER_FIELDS)
-        insert_rows(Member, ({"version_id": draft.pk, **member} for member in members))
+        copy_members(base, draft)
     return draft
+
+
+def refuse_if_changed(eval_set: EvalSet, seen: str | None) -> None:
+    """`seen` is the stamp of the version that the lead was looking at, if they were."""
+    if seen and newest(eval_set).stamp != seen:
+        raise Conflict(
+            f"“{eval_set}” changed after you opened it, so nothing was done. "
+            "Look at it as it is now, and try again."
+        )
 
 
 def add_cases(rows: Iterable[CaseRow], *, set_name: str) -> CasesAdded:
     """Add cases to the draft; one whose name is there already replaces that case."""
     rows = list(rows)
     with exclusive():
-        report = CasesAdded(open_draft(set_name))
-        for batch in batches(rows):
-            report = _add_batch(batch, report)
-        return report
-
-
-def _add_batch(rows: list[CaseRow], report: CasesAdded) -> CasesAdded:
-    members = report.draft.members.filter(name__in=[row.case for row in rows])
-    known = {member["name"]: member for member in members.values(*MEMBER_FIELDS)}
-    ids = store_cases([CaseContent(row.case, row.prompt, row.kind, row.expect) for row in rows])
-    wanted = [_member(row, pk, known.get(row.case, {})) for row, pk in zip(rows, ids, strict=True)]
-    written = [member for member in wanted if member != known.get(member["name"])]
-    _, deleted = members.filter(name__in=[member["name"] for member in written]).delete()
-    insert_rows(Member, ({"version_id": report.draft.pk, **member} for member in written))
-    changed = sum(deleted.values())
-    return replace(
-        report,
-        added=report.added + len(written) - changed,
-        changed=report.changed + changed,
-        unchanged=report.unchanged + len(rows) - len(written),
-    )
+        draft = open_draft(set_name)
+        known = members_named(draft, (row.case for row in rows))
+        ids = store_cases([CaseContent(row.case, row.prompt, row.kind, row.expect) for row in rows])
+        private = private_among(ids)
+        wanted = {
+            row.case: _member(row, pk, known.get(row.case, {"private": pk in private}))
+            for row, pk in zip(rows, ids, strict=True)
+        }
+        added, changed, _ = write_members(draft, wanted)
+        return CasesAdded(draft, added, changed, len(wanted) - added - changed)
 
 
 def _member(row: CaseRow, case_id: int, before: dict[str, Any]) -> dict[str, Any]:
     """A file that is silent on tags, privacy or regressions takes none of them away."""
+    origin = row.origin or before.get("origin", Member.Origin.IMPORTED.value)
     return {
         "name": row.case,
         "case_id": case_id,
         "tags": row.tags or before.get("tags", {}),
-        "private": row.private or before.get("private", False),
-        "origin": row.origin or before.get("origin", Member.Origin.IMPORTED.value),
+        "private": row.private or before["private"],
+        # A case that the set had already stays in its headline score.
+        "origin": before.get("origin", origin) if origin == Member.Origin.PROMOTED else origin,
         "regression": row.regression or before.get("regression", []),
     }
 
 
 @exclusive()
-def publish(set_name: str, *, by: str) -> Version:
+def publish(set_name: str, *, by: str, seen: str | None = None) -> Version:
     eval_set = find_set(set_name)
+    refuse_if_changed(eval_set, seen)
     draft, base = open_draft(eval_set.name), newest_published(eval_set)
     if not draft.members.exists():
         raise BadInput(f"The draft of “{eval_set.name}” has no cases.")
@@ -98,3 +108,22 @@ def publish(set_name: str, *, by: str) -> Version:
     draft.save()
     record("published", str(draft), by=by)
     return draft
+
+
+@exclusive()
+def discard_draft(set_name: str, *, by: str, seen: str | None = None) -> Version:
+    """Go back to the newest published version, and give that."""
+    eval_set = find_set(set_name)
+    refuse_if_changed(eval_set, seen)
+    draft, base = newest(eval_set), newest_published(eval_set)
+    if draft.number or base is None:
+        raise BadInput(f"“{eval_set}” needs a draft, and a published version to go back to.")
+    for relation in Version._meta.related_objects:
+        user: Any = relation.related_model
+        is_foreign = user._meta.app_label != Version._meta.app_label
+        if is_foreign and user._default_manager.filter(**{relation.field.name: draft}).exists():
+            raise BadInput(f"{draft} has {user._meta.verbose_name_plural}, so it must stay.")
+    record("discarded", str(draft), by=by)
+    draft.members.all().delete()
+    draft.delete()
+    return base

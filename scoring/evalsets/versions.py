@@ -1,14 +1,16 @@
 """Finding, comparing and exporting a set's versions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
+from scoring.db import batches
 from scoring.errors import BadInput
+from scoring.evalsets import tallies
 from scoring.evalsets.cases import private_cases
-from scoring.evalsets.models import EvalSet, Member, Version
+from scoring.evalsets.models import Difference, EvalSet, Member, Tally, Version
 from scoring.hashing import digest
 
 CASE_COLUMNS = ("case", "prompt", "kind", "expect", "tags", "private", "origin", "regression")
@@ -26,11 +28,21 @@ def newest_published(eval_set: EvalSet) -> Version | None:
     return eval_set.versions.exclude(number=None).order_by("-number").first()
 
 
+def newest(eval_set: EvalSet) -> Version:
+    """The draft, or else the version that a draft would start from."""
+    return eval_set.versions.order_by(F("number").desc(nulls_first=True))[0]
+
+
 def with_sizes(eval_set: EvalSet | None = None) -> list[Any]:
     """Versions by set, the newest first, each with its number of cases as `size`."""
     versions = Version.objects.filter(eval_set=eval_set) if eval_set else Version.objects.all()
-    sized = versions.select_related("eval_set").annotate(size=Count("members"))
-    return list(sized.order_by("eval_set__name", F("number").desc(nulls_first=True)))
+    stored = Tally.objects.filter(version__in=versions, question=tallies.MAKEUP)
+    sizes = {pk: tallies.read(rows).total() for pk, rows in stored.values_list("version", "counts")}
+    in_order = versions.order_by("eval_set__name", F("number").desc(nulls_first=True))
+    found: list[Any] = list(in_order.select_related("eval_set"))
+    for version in found:
+        version.size = sizes[version.pk] if version.pk in sizes else tallies.size(version)
+    return found
 
 
 def find_version(reference: str, *, or_draft: bool = False) -> Version:
@@ -51,15 +63,24 @@ def find_version(reference: str, *, or_draft: bool = False) -> Version:
 
 def content_hash(version: Version) -> str:
     """Depends on the cases and what the version says of them, in no order."""
-    members = version.members.values_list("case__hash", *CONTENT)
-    return digest(sorted(digest(*member) for member in members.iterator()))
+    return hash_of(version.members.values_list("case__hash", *CONTENT).iterator())
+
+
+def hash_of(members: Iterable[tuple[Any, ...]]) -> str:
+    """Each member is its case's hash, then its CONTENT."""
+    return digest(sorted(digest(*member) for member in members))
 
 
 def case_rows(version: Version, *, include_private: bool) -> Iterator[dict[str, Any]]:
     members = version.members.order_by("name")
     if not include_private:
         members = members.exclude(case__in=private_cases())
-    rows = members.values_list("name", "case__prompt", "case__kind", "case__expect", *CONTENT)
+    # A later version may have made a case private, and it must stay so wherever the rows go.
+    members = members.annotate(secret=Exists(private_cases().filter(case=OuterRef("case"))))
+    rows = members.values_list(
+        *("name", "case__prompt", "case__kind", "case__expect"),
+        *("tags", "secret", "origin", "regression"),
+    )
     return (dict(zip(CASE_COLUMNS, row, strict=True)) for row in rows.iterator())
 
 
@@ -82,19 +103,41 @@ class Change:
 
 
 def diff(old: Version | None, new: Version) -> list[Change]:
-    before = {member.name: member for member in _only_in(old, new)}
-    after = {member.name: member for member in _only_in(new, old)}
-    return [Change(name, before.get(name), after.get(name)) for name in sorted(before | after)]
+    return changes(old, new, list(changed_names(old, new)))
+
+
+def changes(old: Version | None, new: Version, names: list[str]) -> list[Change]:
+    before, after = _by_name(old, names), _by_name(new, names)
+    return [Change(name, before.get(name), after.get(name)) for name in names]
+
+
+def _by_name(version: Version | None, names: list[str]) -> dict[str, Member]:
+    members = Member.objects.filter(version=version).select_related("case")
+    return {m.name: m for batch in batches(names) for m in members.filter(name__in=batch)}
 
 
 def changed_count(old: Version | None, new: Version) -> int:
-    return _only_in(new, old).values("name").union(_only_in(old, new).values("name")).count()
+    return changed_names(old, new).count()
+
+
+def changed_names(old: Version | None, new: Version) -> QuerySet:
+    """In order. Within a set, only the names that the versions in between noted can differ."""
+    one, other = _only_in(new, old), _only_in(old, new)
+    if old and old.eval_set_id == new.eval_set_id:
+        first, last = sorted((old.pk, new.pk))
+        steps = list(new.eval_set.versions.filter(pk__gt=first, pk__lte=last))
+        if all(step.differences_known for step in steps):
+            noted = Difference.objects.filter(version__in=steps).values_list("name", flat=True)
+            if len(steps) == 1:
+                return noted.order_by("name")
+            one, other = one.filter(name__in=noted), other.filter(name__in=noted)
+    return one.values_list("name", flat=True).union(other.values_list("name")).order_by("name")
 
 
 def _only_in(version: Version | None, other: Version | None) -> QuerySet[Member]:
     same = {field: OuterRef(field) for field in ("name", "case_id", *CONTENT)}
     twin = Member.objects.filter(version=other, **same)
-    return Member.objects.filter(~Exists(twin), version=version).select_related("case")
+    return Member.objects.filter(~Exists(twin), version=version)
 
 
 def headline_case_ids(version: Version) -> QuerySet:

@@ -1,9 +1,9 @@
 """Turn scene templates and a seed into rows of the cases table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scoring.errors import BadInput
 from scoring.probes.balance import balanced
@@ -13,6 +13,10 @@ from scoring.probes.templates import Layering, Subject, Templates, read_template
 
 # How far a width-to-height ratio may be from the one that the prompt gives, as a factor.
 ASPECT_SLACK = 1.25
+MOST_ATTEMPTS = 200
+KIND_TAGS = ("input", "language")  # These tell apart templates that word the same scenes.
+
+Cell = Mapping[str, str | None]  # Tags and their values; None for a tag that must be missing.
 
 
 class Scene(NamedTuple):
@@ -25,20 +29,15 @@ class Scene(NamedTuple):
     canvas: tuple[int, int]
 
 
-def generate(count: int, seed: int, templates: bytes | None = None) -> Iterator[dict]:
-    """Bad input is refused at the call, before any row is read."""
+def generate(
+    count: int, seed: int, templates: bytes | None = None, cell: Cell | None = None
+) -> Iterator[dict]:
+    """With `cell`, only cases that have those tags. Bad input is refused at the call."""
     book = read_templates(templates)
-    # Sorted, so that the order of a file's keys doesn't change its cases.
-    parameters: list[list] = [
-        sorted(book.subjects),
-        sorted(book.layerings),
-        sorted(book.poses),
-        sorted(book.lights),
-        sorted(book.regions),
-        sorted(book.objects),
-        sorted(book.canvases),
-    ]
+    parameters = _parameters(book, cell or {})
     most = prod(map(len, parameters))
+    if not most:
+        raise BadInput("The templates make no case with those tags.")
     if not 1 <= count <= most:
         raise BadInput(
             f"The count must be from 1 to {most:,}, the number of different scenes that "
@@ -46,6 +45,66 @@ def generate(count: int, seed: int, templates: bytes | None = None) -> Iterator[
         )
     chance = Chance(seed)
     return (_case(Scene(*row), book, seed, chance) for row in balanced(parameters, count, chance))
+
+
+def scenes_in(cell: Cell, templates: bytes | None = None) -> int:
+    """How many different scenes have these tags."""
+    return prod(map(len, _parameters(read_templates(templates), cell)))
+
+
+def can_renew(tags: Mapping[str, str], templates: bytes | None = None) -> bool:
+    """Whether a case with these tags could have come from these templates."""
+    book = read_templates(templates)
+    return all(
+        tags.get(field) in map(_as_tag, values) for field, values in _choices(book).items()
+    ) and all(tags.get(key, value) == value for key, value in book.tags.items() if key in KIND_TAGS)
+
+
+def renew(
+    old: Sequence[Mapping[str, str]], seed: int, templates: bytes | None, used: set[str]
+) -> Iterator[dict]:
+    """A fresh case for each of these tags, with a prompt that is not in `used`, and joins it.
+
+    Each keeps its subject, and so its difficulty, and every tag that isn't part of the scene. The
+    other parameters are shuffled among the cases, so each value is used as often as it was.
+    """
+    book, chance = read_templates(templates), Chance("renew", seed)
+    columns = []
+    for field, values in _choices(book).items():
+        by_tag = {_as_tag(value): value for value in values}
+        column = [by_tag[tags[field]] for tags in old]
+        columns.append(column if field == "subject" else chance.shuffled(column))
+    for tags, row in zip(old, zip(*columns, strict=True), strict=True):
+        attempts = (_case(Scene(*row), book, seed, chance) for _ in range(MOST_ATTEMPTS))
+        if not (case := next((each for each in attempts if each["prompt"] not in used), None)):
+            raise BadInput("The templates have run out of new scenes. Give them more choices.")
+        used.add(case["prompt"])
+        scene = {key: case["tags"][key] for key in (*Scene._fields, "seed")}
+        yield case | {"tags": {**tags, **scene}}
+
+
+def _choices(book: Templates) -> dict[str, Any]:
+    """By the fields of a scene."""
+    values = (book.subjects, book.layerings, book.poses, book.lights, book.regions, book.objects)
+    return dict(zip(Scene._fields, (*values, book.canvases), strict=True))
+
+
+def _parameters(book: Templates, cell: Cell) -> list[list]:
+    """Sorted, so that the order of a file's keys doesn't change its cases."""
+    choices = {field: sorted(values) for field, values in _choices(book).items()}
+    for key, wanted in cell.items():
+        if key in choices:
+            choices[key] = [value for value in choices[key] if _as_tag(value) == wanted]
+        elif key == "difficulty":
+            subjects = choices["subject"]
+            choices["subject"] = [s for s in subjects if _difficulty(book.subjects[s]) == wanted]
+        elif key == "seed" or book.tags.get(key) != wanted:
+            return [[]]
+    return list(choices.values())
+
+
+def _as_tag(value: str | tuple[int, int]) -> str:
+    return value if isinstance(value, str) else "{}x{}".format(*value)
 
 
 def _case(scene: Scene, book: Templates, seed: int, chance: Chance) -> dict:
@@ -79,7 +138,7 @@ def _case(scene: Scene, book: Templates, seed: int, chance: Chance) -> dict:
         "tags": {
             **book.tags,
             **scene._asdict(),
-            "canvas": f"{frame.width}x{frame.height}",
+            "canvas": _as_tag(scene.canvas),
             "difficulty": _difficulty(subject),
             "seed": str(seed),
         },

@@ -1,5 +1,6 @@
 """Read scene templates, refusing any whose cases would ask for more than their prompts say."""
 
+from functools import lru_cache
 from importlib.resources import files
 from string import Formatter
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -124,6 +125,7 @@ class _Loader(yaml.BaseLoader):
         return mapping
 
 
+@lru_cache(maxsize=16)
 def read_templates(data: bytes | None = None) -> Templates:
     """Each top-level key in `data` replaces the built-in one."""
     keys = _parse(files("scoring.probes").joinpath("templates.yaml").read_bytes())

@@ -35,6 +35,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=200, unique=True)),
+                ("scene_templates", models.JSONField(default=list)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PrivateCase",
+            fields=[
+                (
+                    "case",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="evalsets.case",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -51,12 +67,37 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("published_at", models.DateTimeField(null=True)),
                 ("published_by", models.TextField(default="")),
+                ("rotation", models.JSONField(default=dict)),
+                ("revision", models.PositiveIntegerField(default=0)),
+                ("differences_known", models.BooleanField(default=False)),
                 (
                     "eval_set",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="versions",
                         to="evalsets.evalset",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tally",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("question", models.TextField()),
+                ("counts", models.JSONField()),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tallies",
+                        to="evalsets.version",
                     ),
                 ),
             ],
@@ -94,6 +135,27 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Difference",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="differences",
+                        to="evalsets.version",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="version",
             constraint=models.UniqueConstraint(
@@ -107,9 +169,25 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="tally",
+            constraint=models.UniqueConstraint(
+                models.F("version"), models.F("question"), name="tallied_once"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="member",
+            index=models.Index(models.F("version"), models.F("id"), name="members_as_added"),
+        ),
+        migrations.AddConstraint(
             model_name="member",
             constraint=models.UniqueConstraint(
                 models.F("version"), models.F("name"), name="member_names_differ"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="difference",
+            constraint=models.UniqueConstraint(
+                models.F("version"), models.F("name"), name="differs_once"
             ),
         ),
     ]
