@@ -1,0 +1,1 @@
+"""Whether a candidate may ship. `rules.decide` needs no database; `running.gate_run` records."""

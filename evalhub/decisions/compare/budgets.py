@@ -1,0 +1,91 @@
+"""What a model costs to use, held against the team's budgets."""
+
+from dataclasses import dataclass
+from typing import Annotated, TypeVar
+
+import numpy as np
+from pydantic import Field, ValidationError
+
+from evalhub.decisions.compare.results import Results
+from scoring.errors import BadInput
+from scoring.providers.config import Config, _mistake
+from scoring.providers.tables import Table
+from scoring.stats.amounts import UNKNOWN, mean_amount, percentile
+from scoring.stats.estimates import Estimate
+from scoring.stats.proportions import rate
+
+T = TypeVar("T", bound=Table)
+Amount = Annotated[float, Field(ge=0)]
+Share = Annotated[float, Field(ge=0, le=1)]
+TITLES = {
+    "cost_usd": "Cost of an output",
+    "p95_latency_ms": "P95 latency",
+    "size_bytes": "Size of an output",
+    "error_rate": "Error rate",
+}
+
+
+class Budgets(Table):
+    cost_usd: Amount | None = None
+    p95_latency_ms: Amount | None = None
+    size_bytes: Amount | None = None
+    error_rate: Share | None = None
+
+
+def read_policy(config: Config, table: str, kind: type[T]) -> T:
+    try:
+        return kind.model_validate(getattr(config, table))
+    except ValidationError as error:
+        mistakes = " ".join(_mistake(table, kind, detail) for detail in error.errors())
+        raise BadInput(f"{config.path}: {mistakes}") from None
+
+
+@dataclass(frozen=True)
+class Spend:
+    key: str
+    used: Estimate
+    budget: float | None
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.key]
+
+    @property
+    def over(self) -> bool:
+        used = self.used.value
+        return self.budget is not None and used is not None and used > self.budget
+
+    @property
+    def shown(self) -> str:
+        return "unknown" if self.used.value is None else self.written(self.used.value)
+
+    @property
+    def ends(self) -> str:
+        return "–".join(map(self.written, self.used.interval or ()))
+
+    @property
+    def limit(self) -> str:
+        return "" if self.budget is None else self.written(self.budget)
+
+    def written(self, value: float) -> str:
+        match self.key:
+            case "cost_usd":
+                return "$" + np.format_float_positional(value, 3, fractional=False, trim="-")
+            case "p95_latency_ms":
+                return f"{value:,.0f} ms"
+            case "size_bytes":
+                return f"{value:,.0f} B"
+        return f"{value:.1%}"
+
+
+def spending(results: Results, budgets: Budgets) -> list[Spend]:
+    used = dict.fromkeys(TITLES, UNKNOWN)
+    if amounts := results.amounts:
+        used["cost_usd"] = mean_amount(amounts["cost_usd"], results.case)
+        used["p95_latency_ms"] = percentile(amounts["latency_ms"], 0.95)
+        used["size_bytes"] = mean_amount(amounts["bytes"], results.case)
+    if results.errors or results.provenance.template_hash:  # An import tells nothing of errors.
+        used["error_rate"] = rate(
+            np.arange(len(results.case) + results.errors) < results.errors
+        ).share
+    return [Spend(key, found, getattr(budgets, key)) for key, found in used.items()]

@@ -1,0 +1,191 @@
+"""Models read from a ratings file or an outputs file. No database here."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from annotation.audit.scores import codes, of_rows
+from evalhub.decisions.compare.results import (
+    AMOUNTS,
+    CaseFacts,
+    Provenance,
+    Rated,
+    Results,
+    case_code,
+    check_series,
+    line_series,
+    tag_columns,
+)
+from evalhub.decisions.compare.rubric_scores import (
+    RubricScores,
+    audit_verdicts,
+    by_output,
+    refuse_unknown_judge,
+)
+from scoring.errors import BadInput
+from scoring.formats.columns import MissingColumns
+from scoring.formats.folders import holds_drawings
+from scoring.formats.outputs import OutputRow, read_outputs
+from scoring.formats.ratings import RatingRow, read_ratings
+from scoring.hashing import digest
+from scoring.ratings.sheets import ItemName, dimensions_of, gather, refuse_off_scale, scale_of
+from scoring.runs.checks import check_reply
+from scoring.stats.estimates import Ints
+from scoring.svg.reply import Problem
+from scoring.svg.scorecard.batch import Task, score_all
+from scoring.svg.scorecard.card import LINES, SCORER_VERSION
+
+Progress = Callable[[float], None]
+
+
+def of_file(
+    path: Path, *, judge: str | None, scale: Sequence[int] | None, progress: Progress
+) -> list[Results]:
+    """Its columns tell whether a file holds ratings or outputs."""
+    if not holds_drawings(path) and _lack(read_ratings(path)) is None:
+        return of_ratings(list(read_ratings(path, progress=progress)), judge=judge, scale=scale)
+    if as_outputs := _lack(read_outputs(path, need_prompts=False)):
+        raise BadInput(
+            "The file holds neither ratings nor outputs. "
+            f"As ratings: {_lack(read_ratings(path))} As outputs: {as_outputs}"
+        )
+    if judge or scale:
+        raise BadInput("--judge and --scale are for ratings, and this file holds outputs.")
+    return of_outputs(path, progress=progress)
+
+
+def _lack(rows: Iterator[object]) -> MissingColumns | None:
+    try:
+        next(rows, None)
+    except MissingColumns as lack:
+        return lack
+    return None
+
+
+def of_ratings(
+    rows: Sequence[RatingRow], *, judge: str | None = None, scale: Sequence[int] | None = None
+) -> list[Results]:
+    sheets = gather(rows, by_study=True)
+    if scale:
+        refuse_off_scale(sheets, scale)
+    scale, dimensions = scale or scale_of(sheets), dimensions_of(sheets)
+    refuse_unknown_judge(judge, list({row.rater for row in rows if row.rater_kind == "judge"}))
+    sheets = [sheet for sheet in sheets if _counts(sheet.first, judge)]
+    if not sheets:
+        raise BadInput(
+            "No person's rating in the file is of a random sample, blind and in use. "
+            "To see a judge's scores, add --judge NAME."
+        )
+    for sheet in sheets:
+        if lacking := next((key for key in ("model", "case") if not getattr(sheet.name, key)), ""):
+            cause = "Models are paired on cases, so every rating needs its model and its case."
+            raise BadInput(cause, row=sheet.first.row, column=lacking)
+    items = list(dict.fromkeys(sheet.name for sheet in sheets))
+    place = codes(sheet.name for sheet in sheets)
+    table = np.array(
+        [[s.rows[d].score if d in s.rows else np.nan for d in dimensions] for s in sheets], float
+    )
+    human = np.array([sheet.first.rater_kind == "human" for sheet in sheets])
+    people, judged = (by_output(place[by], table[by], len(items)) for by in (human, ~human))
+    rated = Rated(rows[0].rubric or "")
+    if judge:
+        audited = of_rows(rows, scale=scale, weights=None, threshold=None) if human.any() else None
+        rated = Rated(rated.rubric, "", judge, audit_verdicts(audited, judge) if audited else {})
+    return of_items(
+        items, RubricScores(dimensions, scale, people, judged if judge else None), rated
+    )
+
+
+def _counts(row: RatingRow, judge: str | None) -> bool:
+    """People count in the random sample alone. A judge may rate everything."""
+    if row.set_aside or not row.blind:
+        return False
+    if row.rater_kind == "human":
+        return row.drawn == "random"
+    return row.rater == judge and row.drawn != "gold"
+
+
+def of_items(items: Sequence[ItemName], scores: RubricScores, rated: Rated) -> list[Results]:
+    """Models of which nothing but ratings is known."""
+    numbers = {name: case_code(digest(name)) for name in {item.case for item in items}}
+    cases = {code: CaseFacts(name) for name, code in numbers.items()}
+    case = np.array([numbers[item.case] for item in items], dtype=np.int64)
+    models = []
+    for model, rows in _rows_by_model(item.model for item in items).items():
+        series = scores.series(rows, case[rows], np.zeros(len(rows), bool))
+        models.append(Results(model, Provenance(model), case[rows], cases, series, rated=rated))
+    return models
+
+
+def _rows_by_model(models: Iterable[str]) -> dict[str, Ints]:
+    rows = defaultdict(list)
+    for row, model in enumerate(models):
+        rows[model].append(row)
+    return {model: np.array(rows[model]) for model in sorted(rows)}
+
+
+class _Read(NamedTuple):
+    """A row without its reply, which may be large."""
+
+    case: int
+    model: str
+    problem: str
+    tags: dict[str, str]
+    amounts: tuple[float | None, ...]
+
+
+def models_in(path: Path) -> list[str]:
+    return sorted({row.model for row in read_outputs(path, need_prompts=False)})
+
+
+def of_outputs(path: Path, *, progress: Progress, only: str | None = None) -> list[Results]:
+    """Score every output, or those of one model."""
+
+    def rows() -> Iterator[OutputRow]:
+        return (row for row in read_outputs(path, need_prompts=False) if only in (None, row.model))
+
+    total = sum(1 for _ in rows())  # This also refuses a bad file before any slow work.
+    read, checks, drawings, cases = [], [], [], {}
+
+    def tasks() -> Iterator[Task]:
+        for place, row in enumerate(rows()):
+            code = case_code(digest(row.case, row.prompt, row.kind, row.expect))
+            cases[code] = CaseFacts(row.case)
+            checked = check_reply(row.output, row.kind, row.expect)
+            size = len(row.output.encode("utf-8", "surrogatepass"))
+            amounts = (row.cost_usd, row.latency_ms, size)
+            read.append(_Read(code, row.model, checked.problem, row.tags, amounts))
+            checks.append(dict[str, bool | None](checked.checks))
+            if row.kind == "svg":
+                drawings.append(place)
+                yield Task(row.output, row.expect)
+
+    lines = np.full((total, len(LINES)), np.nan)
+    for done, card in enumerate(score_all(tasks())):
+        place = drawings[done]
+        checks[place] = card.checks
+        lines[place] = np.array([card.lines[key].passed for key in LINES], dtype=float)
+        progress((place + 1) / total)
+
+    models = []
+    for model, places in _rows_by_model(each.model for each in read).items():
+        own, each = [read[place] for place in places], np.arange(len(places))
+        case = np.array([output.case for output in own], dtype=np.int64)
+        series = check_series(case, [checks[place] for place in places], each)
+        cut_off = sum(output.problem == Problem.CUT_OFF for output in own)
+        results = Results(
+            name=model,
+            provenance=Provenance(model, scorer_version=SCORER_VERSION),
+            case=case,
+            cases=cases,
+            series=series | line_series(case, lines[places]),
+            amounts=dict(zip(AMOUNTS, np.array([o.amounts for o in own], float).T, strict=True)),
+            tags=tag_columns([output.tags for output in own], each),
+            broken=sum(bool(output.problem) for output in own) - cut_off,
+            cut_off=cut_off,
+        )
+        models.append(results)
+    return models

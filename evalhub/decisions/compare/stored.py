@@ -1,0 +1,225 @@
+"""Models read from a workspace's runs and studies."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+
+from annotation.audit.scores import codes
+from annotation.studies.models import Study
+from evalhub.decisions.compare import stored_ratings
+from evalhub.decisions.compare.files import of_items
+from evalhub.decisions.compare.results import (
+    AMOUNTS,
+    CaseFacts,
+    Provenance,
+    Results,
+    case_code,
+    check_series,
+    line_series,
+    metrics_of,
+    tag_columns,
+)
+from evalhub.decisions.compare.rubric_scores import refuse_unknown_judge
+from scoring.db import batches
+from scoring.errors import BadInput
+from scoring.evalsets.cases import private_cases
+from scoring.evalsets.models import Case
+from scoring.evalsets.versions import headline_case_ids
+from scoring.hashing import digest
+from scoring.ratings.sheets import ItemName
+from scoring.runs.models import Output, Run, decode_reply
+from scoring.runs.results import current_scorecards
+from scoring.runs.scoring import store_scorecards, unscored
+from scoring.stats.estimates import Ints
+from scoring.svg.reply import Problem
+from scoring.svg.scorecard.batch import Task, score_all
+from scoring.svg.scorecard.card import LINES, SCORER_VERSION
+
+
+def scores_by_case(run: Run) -> dict[str, dict[int, float]]:
+    """For each dimension, check and line, by case id, the mean of the case's samples.
+
+    Broken outputs count as the lowest score. Dimensions hold people's scores, and a judge's
+    where its audit agrees. A case with no score is left out. "all_checks" suits any run.
+    """
+    results, scores = of_run(run, next(iter(stored_ratings.rated_studies(run)), None)), {}
+    for metric in reversed(metrics_of([results])):
+        if series := results.trusted(metric):
+            means = zip(series.cases.tolist(), series.case_means.tolist(), strict=True)
+            scores[metric.name] = {
+                results.cases[code].id or 0: mean for code, mean in means if not np.isnan(mean)
+            }
+    return dict(reversed(scores.items()))
+
+
+def of_run(run: Run, study: Study | None = None, judge: str | None = None) -> Results:
+    """With the study's ratings: the judge's too, or else those of the judge that rated most."""
+    judges = stored_ratings.judges_of(study) if study else []
+    judge = next((name for name in judges if judge in (None, name)), None)
+    return of_runs([run], study, judge)[0]
+
+
+def of_runs(
+    runs: Sequence[Run], study: Study | None = None, judge: str | None = None
+) -> list[Results]:
+    return _load([[run] for run in runs], Output.objects.filter(run__in=runs), study, judge)
+
+
+def of_study(study: Study, judge: str | None = None) -> list[Results]:
+    """Runs that differ in nothing but their cases or their day count as one model."""
+    if judge is not None:
+        refuse_unknown_judge(judge, stored_ratings.judges_of(study))
+    outputs, alike = outputs_of(study), defaultdict(list)
+    runs = Run.objects.filter(pk__in=outputs.values("run")).select_related("set_version__eval_set")
+    for run in runs.order_by("model", "pk"):
+        alike[digest(run.model, run.template_hash, run.parameters)].append(run)
+    if alike:
+        return _load(list(alike.values()), outputs, study, judge)
+    items = stored_ratings.study_items(study).order_by("pk")
+    rows = list(items.values_list("pk", "name", "case_name", "model"))
+    if not rows or not all(case and model for _, _, case, model in rows):
+        raise BadInput(f"“{study}” has no outputs, and no ratings that name a case and a model.")
+    ids = np.array([row[0] for row in rows], dtype=np.int64)
+    scores = stored_ratings.rubric_scores(study, judge, ids, of="item")
+    names = [ItemName(*row[1:]) for row in rows]
+    return of_items(names, scores, stored_ratings.describe(study, judge))
+
+
+def outputs_of(study: Study) -> QuerySet[Output]:
+    return Output.objects.filter(pk__in=stored_ratings.study_items(study).values("output"))
+
+
+def finish_scoring(
+    outputs: QuerySet[Output], progress: Callable[[float], None] | None = None
+) -> None:
+    """Score at once what the background work has not reached, since no server may be running."""
+    waiting = list(unscored().filter(pk__in=outputs).order_by("pk").values_list("pk", flat=True))
+
+    def tasks() -> Any:
+        for batch in batches(waiting, 100):
+            rows = Output.objects.filter(pk__in=batch).order_by("pk")
+            for body, expect in rows.values_list("reply__body", "case__expect"):
+                yield Task(decode_reply(body), expect)
+
+    with closing(score_all(tasks(), renderer=settings.SVG_RENDERER)) as cards:
+        for done, batch in enumerate(batches(zip(waiting, cards, strict=True), 100)):
+            store_scorecards(dict(batch))
+            if progress:
+                progress((100 * done + len(batch)) / len(waiting))
+
+
+def _load(
+    groups: list[list[Run]], outputs: QuerySet[Output], study: Study | None, judge: str | None
+) -> list[Results]:
+    as_text = [Cast(name, TextField()) for name in ("checks", "tags")]
+    fields = ("pk", "run_id", "case_id", "problem", "cost_usd", "latency_ms", "size")
+    rows = list(outputs.order_by("pk").values_list(*fields, *as_text))
+    columns: list[Any] = list(zip(*rows, strict=True)) or [()] * 9
+    ids, run, case_id = (np.array(column, dtype=np.int64) for column in columns[:3])
+    problem, amounts = np.array(columns[3], dtype=object), np.array(columns[4:7], dtype=float)
+    checks, tags = ((list(map(json.loads, dict.fromkeys(c))), codes(c)) for c in columns[7:])
+    cases, case_ids, case_codes, drawn = _cases(outputs)
+    case, is_drawing = (each[np.searchsorted(case_ids, case_id)] for each in (case_codes, drawn))
+
+    cards = current_scorecards(outputs).values_list("pk", *LINES)
+    table = np.array(list(cards), dtype=float).reshape(-1, len(LINES) + 1)
+    table, lines = table[np.isin(table[:, 0], ids)], np.full((len(ids), len(LINES)), np.nan)
+    lines[np.searchsorted(ids, table[:, 0])] = table[:, 1:]
+    if study:
+        scores = stored_ratings.rubric_scores(study, judge, ids, of="item__output")
+        rated = stored_ratings.describe(study, judge)
+
+    models, tag_values = [], tag_columns(*tags)
+    for name, runs in zip(_names([runs[-1] for runs in groups]), groups, strict=True):
+        own = np.flatnonzero(np.isin(run, [each.pk for each in runs]))
+        broken, cut_off = problem[own] != "", int((problem[own] == Problem.CUT_OFF.value).sum())
+        waiting = is_drawing[own] & np.isnan(lines[own, 0])
+        # Before an output is scored, only some of its checks are known.
+        series = check_series(case[own], checks[0], checks[1][own], whole=not waiting.any())
+        results = Results(
+            name=name,
+            provenance=_provenance(runs),
+            case=case[own],
+            cases=cases,
+            series=series | line_series(case[own], lines[own]),
+            amounts=dict(zip(AMOUNTS, amounts[:, own], strict=True)),
+            tags={tag: values[own] for tag, values in tag_values.items()},
+            broken=int(broken.sum()) - cut_off,
+            cut_off=cut_off,
+            errors=sum(each.errors for each in runs),
+            unscored=int(waiting.sum()),
+        )
+        if study:
+            results.series |= scores.series(own, case[own], broken)
+            results.rated = rated
+        _add_set(results, runs)
+        models.append(results)
+    return models
+
+
+def _cases(outputs: QuerySet[Output]) -> tuple[dict[int, CaseFacts], Ints, Ints, Any]:
+    """The cases by code; and in the order of their ids, each one's id, code and being a drawing."""
+    cases = Case.objects.filter(pk__in=outputs.values("case")).order_by("pk")
+    rows = list(cases.values_list("pk", "hash", "name", "kind"))
+    private = set(private_cases().filter(case__in=cases).values_list("case_id", flat=True))
+    numbers = [case_code(row[1]) for row in rows]
+    facts = {
+        code: CaseFacts(_stand_in(key) if pk in private else name, pk)
+        for code, (pk, key, name, _) in zip(numbers, rows, strict=True)
+    }
+    ids, drawn = [row[0] for row in rows], [row[3] == "svg" for row in rows]
+    return facts, np.array(ids, np.int64), np.array(numbers, np.int64), np.array(drawn, bool)
+
+
+def _stand_in(case_hash: str) -> str:
+    return f"private-{case_hash[:8]}"
+
+
+def _names(runs: list[Run]) -> list[str]:
+    """The snapshot, with as much more as it takes to tell the runs apart."""
+    plain = [run.model for run in runs]
+    by_template = [f"{run.model} ({run.template})" if run.template else run.model for run in runs]
+    counts = Counter(plain), Counter(by_template)
+    return [
+        one if counts[0][one] == 1 else two if counts[1][two] == 1 else f"{one} (run {run.pk})"
+        for run, one, two in zip(runs, plain, by_template, strict=True)
+    ]
+
+
+def _provenance(runs: list[Run]) -> Provenance:
+    versions = sorted({str(run.set_version) for run in runs if run.set_version})
+    last = runs[-1]
+    return Provenance(
+        snapshot=last.model,
+        runs=tuple(run.pk for run in runs),
+        set_version=", ".join(versions),
+        template=last.template,
+        template_hash=last.template_hash,
+        parameters=last.parameters,
+        scorer_version=SCORER_VERSION,
+    )
+
+
+def _add_set(results: Results, runs: list[Run]) -> None:
+    """What the newest run's set version says of the cases."""
+    if (version := runs[-1].set_version) is None:
+        return
+    outputs, members = Output.objects.filter(run__in=runs), version.members
+    absent = members.exclude(case__in=outputs.values("case")).order_by("name")
+    private = set(absent.filter(case__in=private_cases()).values_list("case_id", flat=True))
+    results.missing = [
+        _stand_in(key) if pk in private else name
+        for pk, key, name in absent.values_list("case_id", "case__hash", "name")
+    ]
+    picked = members.exclude(case__in=headline_case_ids(version))
+    results.picked = list(map(case_code, picked.values_list("case__hash", flat=True)))
+    kept = members.exclude(regression=[])
+    results.targets = {case_code(k): t for k, t in kept.values_list("case__hash", "regression")}
+    results.reviews = stored_ratings.lowest_reviews(outputs.filter(case__in=kept.values("case")))

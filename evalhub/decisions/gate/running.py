@@ -1,0 +1,96 @@
+"""Gating a workspace's run, on record."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from annotation.studies.models import Study
+from evalhub.decisions.compare.results import Results
+from evalhub.decisions.compare.stored import finish_scoring, of_run
+from evalhub.decisions.compare.stored_ratings import rated_studies
+from evalhub.decisions.gate.baseline_file import write_baseline
+from evalhub.decisions.gate.baselines import current_pins, find_run, usual_pin
+from evalhub.decisions.gate.files import as_file, read_model
+from evalhub.decisions.gate.models import GateResult
+from evalhub.decisions.gate.outcomes import Finding, Outcome, Status
+from evalhub.decisions.gate.policy import Policy, load_policy
+from evalhub.decisions.gate.rules import decide
+from scoring.activity.log import record
+from scoring.db import exclusive
+from scoring.errors import BadInput
+from scoring.hashing import digest
+from scoring.runs.models import Run
+
+
+def gate_run(run: Run, *, baseline: Run | Results | str | None = None, by: str) -> GateResult:
+    """Text names a run's id, a pinned baseline, an alias or a snapshot: never a file.
+
+    Without a baseline, it takes the policy's, or else the newest one pinned on the run's set.
+    """
+    policy = load_policy()
+    against, pinned_as = _baseline(run, baseline, policy)
+    if isinstance(against, Run):
+        ours, theirs = _studies(run, against)
+        label = f"{against.model}, run {against.pk}"
+        against = results_of(against, policy, theirs)
+        against.name = f"{pinned_as} ({label})" if pinned_as else label
+    else:
+        ours = _study_like(run, against)
+    judge = policy.gate.judge or (against and against.rated.judge) or None
+    outcome = decide(results_of(run, policy, ours, judge), against, policy)
+    with exclusive():
+        record(f"gated ({outcome.verdict})", f"{run.model}, run {run.pk}", by=by)
+        return GateResult.objects.create(
+            run=run,
+            baseline=outcome.baseline,
+            verdict=outcome.verdict.value,
+            reasons=outcome.reasons,
+            findings=outcome.as_json()["findings"],
+            by=by,
+        )
+
+
+def outcome_of(result: GateResult) -> Outcome:
+    findings = [Finding(**each | {"status": Status(each["status"])}) for each in result.findings]
+    return Outcome(result.run.model, result.baseline, findings)
+
+
+def results_of(
+    run: Run, policy: Policy, study: Study | None = None, judge: str | None = None
+) -> Results:
+    """The run, wholly scored, with the ratings of the study, or of the newest that rated it."""
+    finish_scoring(run.outputs.all())
+    return of_run(run, study or _study_like(run, None), judge or policy.gate.judge)
+
+
+def export_baseline(run: Run) -> Iterator[bytes]:
+    results = results_of(run, load_policy())
+    if not results.size:
+        raise BadInput(f"Run {run.pk} has no outputs, so it can't be a baseline.")
+    return write_baseline(results)
+
+
+def _baseline(
+    run: Run, given: Run | Results | str | None, policy: Policy
+) -> tuple[Run | Results | None, str]:
+    """The baseline, and the name that it is pinned under, if it was found by that."""
+    if not given and (given := policy.gate.baseline) and (path := as_file(given, policy.folder)):
+        return read_model(path, None, "a file of its own"), ""
+    if not given:
+        usual = usual_pin(run)
+        return (usual.run, usual.name) if usual else (None, "")
+    if not isinstance(given, str):
+        return given, ""
+    return find_run(given, beside=run), given * current_pins().filter(name=given).exists()
+
+
+def _studies(run: Run, baseline: Run) -> tuple[Study | None, Study | None]:
+    """One study that rated both, or else one for each under the same rubric version."""
+    pairs = product(rated_studies(run), rated_studies(baseline))
+    alike = [(a, b) for a, b in pairs if a.rubric == b.rubric]
+    return next(iter([(a, b) for a, b in alike if a == b] or alike), (None, None))
+
+
+def _study_like(run: Run, baseline: Results | None) -> Study | None:
+    studies, wanted = rated_studies(run), baseline and baseline.rated.rubric_hash
+    alike = [study for study in studies if digest(study.rubric.definition) == wanted]
+    return next(iter(alike or studies), None)
