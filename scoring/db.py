@@ -33,12 +33,17 @@ def batches(values: Iterable[T], size: int = 900) -> Iterator[list[T]]:
         yield batch
 
 
+def insert_statement(model: type[models.Model], fields: Sequence[Any]) -> str:
+    quote = connection.ops.quote_name
+    names, places = ", ".join(quote(f.column) for f in fields), ", ".join(["%s"] * len(fields))
+    return f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({places})"
+
+
 def insert_rows(model: type[models.Model], rows: Iterable[dict[str, Any]]) -> None:
     """Insert rows that share their keys, several times faster than `bulk_create`.
 
     Values are plain: numbers, text, bytes, and lists or dicts for JSON fields.
     """
-    quote = connection.ops.quote_name
     for batch in batches(rows, 5000):
         given: list[Any] = [model._meta.get_field(name) for name in batch[0]]
         others = [f for f in model._meta.concrete_fields if f not in given and not f.primary_key]
@@ -49,10 +54,8 @@ def insert_rows(model: type[models.Model], rows: Iterable[dict[str, Any]]) -> No
             else column
             for field, column in zip(given, zip(*map(dict.values, batch), strict=True), strict=True)
         ]
-        names = ", ".join(quote(field.column) for field in given + others)
-        places = ", ".join(["%s"] * len(given + others))
         with connection.cursor() as cursor:
             cursor.executemany(
-                f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({places})",
+                insert_statement(model, given + others),
                 [(*values, *defaults) for values in zip(*columns, strict=True)],
             )

@@ -20,7 +20,11 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     const button = event.target.closest("button");
     field.placeholder = button.dataset.asks;
-    field.onkeydown = (key) => key.key === "Enter" && (key.preventDefault(), button.click());
+    field.onkeydown = (press) => {
+      if (press.key !== "Enter") return;
+      press.preventDefault();
+      button.click();
+    };
     field.focus();
   }
 });

@@ -82,6 +82,24 @@ class Workspace:
     def add_person(self, name, role="reviewer"):
         self.run("user", "add", name, "--role", role, "--password-stdin", stdin=PASSWORD + "\n")
 
+    def python(self, source):
+        """Run code on the workspace, where many commands would be slow."""
+        opening = "from evalhub.workspace import open_workspace; open_workspace()\n"
+        command = [sys.executable, "-c", opening + source]
+        return subprocess.check_output(command, env=self.environment, text=True)
+
+    def add_people(self, count, role="reviewer"):
+        """They share one hash of the password, since hashing is slow by design."""
+        names = [f"{role}{number}" for number in range(count)]
+        self.python(
+            "from evalhub.accounts.people import Person, add_person\n"
+            f"first, *others = {names!r}\n"
+            f"password = add_person(first, {role!r}, {PASSWORD!r}).password\n"
+            f"for name in others: add_person(name, {role!r}, None)\n"
+            "Person.objects.filter(username__in=others).update(password=password)"
+        )
+        return names
+
     def start(self, command="serve"):
         """Serve, and give the link that it printed, if any."""
         printed, self.log = self.folder / "server.out", self.folder / "server.log"
@@ -125,3 +143,20 @@ class Workspace:
         fields = dict(form.fields) | {"username": name, "password": PASSWORD}
         assert http.post("/accounts/login/", data=fields, follow_redirects=False).is_redirect
         return http
+
+
+def review_fields(response, score=2):
+    """What a browser would post for the item on show; None if there is none."""
+    forms = lxml.html.fromstring(response.raise_for_status().content).xpath("//form[@data-review]")
+    if not forms:
+        return None
+    fields = {field.name: field.value for field in forms[0].xpath(".//input[@type='hidden']")}
+    return fields | dict.fromkeys(forms[0].xpath(".//input[@type='radio']/@name"), score)
+
+
+def rate_all(http):
+    """Rate until nothing is offered. Gives how many saves were acknowledged."""
+    count, page = 0, http.get("/review/")
+    while fields := review_fields(page):
+        page, count = http.post("/review/", data=fields), count + 1
+    return count

@@ -3,9 +3,12 @@
 import uuid
 from dataclasses import dataclass
 
-from annotation.review.saving import Answer, find_assignment, history, sides
-from annotation.studies.models import Assignment, Seat, Study
+from django.db.models import QuerySet
+
+from annotation.review.saving import Answer, find_assignment, history, seats, sides
+from annotation.studies.models import Assignment, Study
 from annotation.studies.progress import duration, pace
+from scoring.prepared import prepared
 from scoring.ratings.models import Rubric
 from scoring.runs.blinding import Blinded, blinded
 from scoring.svg.names import Mask
@@ -60,11 +63,14 @@ def card_for(rater_id: int, token: uuid.UUID) -> Card | None:
     )
 
 
-def output_of(rater_id: int, token: uuid.UUID, side: int) -> Blinded | None:
+@prepared
+def _outputs(rater_id: int, token: uuid.UUID) -> QuerySet:
     mine = Assignment.objects.filter(rater=rater_id, token=token)
-    for swapped, *outputs in mine.values_list(
-        "swapped", "slot__item__output", "slot__other__output"
-    ):
+    return mine.values_list("swapped", "slot__item__output", "slot__other__output")
+
+
+def output_of(rater_id: int, token: uuid.UUID, side: int) -> Blinded | None:
+    for swapped, *outputs in _outputs(rater_id, token):
         if output_id := outputs[side != swapped]:
             return blinded(output_id)
     return None
@@ -83,7 +89,7 @@ def example_of(rater_id: int, rubric_id: int, dimension: int, level: int) -> Bli
 def _earlier_answer(assignment: Assignment) -> Answer:
     if assignment.state != Assignment.State.SAVED:
         return Answer()
-    said = history(assignment).get(current=True)
+    said = history(assignment)[-1]
     shared = {"comment": said.comment, "revision": said.revision + 1}
     if assignment.slot.other_id:
         return Answer(winner=said.winner, **shared)
@@ -92,7 +98,7 @@ def _earlier_answer(assignment: Assignment) -> Answer:
 
 def progress_of(assignment: Assignment, mask: Mask) -> Progress:
     study = assignment.slot.study
-    seat = Seat.objects.get(study=study.pk, rater=assignment.rater_id)
+    [seat] = seats(study.pk, assignment.rater_id)
     # At most this many: other people may take some of them.
     left = max(0, min(study.size - seat.done - seat.skipped, study.outstanding))
     left = left or int(assignment.state == Assignment.State.HELD)

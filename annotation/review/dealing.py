@@ -1,34 +1,45 @@
 """Which output a reviewer gets next. This is the one place that decides it."""
 
 import uuid
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import BigIntegerField, Exists, ExpressionWrapper, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from annotation.review.saving import seats
 from annotation.studies.models import LOTS, Assignment, Seat, Sighting, Slot, Study
 from annotation.studies.slots import reopen
 from scoring.db import exclusive
 from scoring.hashing import lot
+from scoring.prepared import execute, insert, prepared
 from scoring.ratings.models import Rating
 
 LEASE = timedelta(minutes=30)
 MAX_LEASES = 2  # The item on show, and the next.
 
-# Blocks in turn; within one, reopened slots first, then an order that is this reviewer's own.
-# The partial index `free_slots` and the cursor keep it from looking past one block.
-NEXT_SLOT = f"""
-    SELECT slot.* FROM studies_slot slot
-    WHERE slot.study_id = %(study)s AND slot.free > 0 AND slot.turn >= %(cursor)s
-      AND NOT EXISTS (SELECT 1 FROM studies_assignment dealt
-                      WHERE dealt.slot_id = slot.id AND dealt.rater_id = %(rater)s
-                        AND dealt.state <> 'lapsed')
-      AND NOT EXISTS (SELECT 1 FROM ratings_rating rating
-                      WHERE rating.item_id = slot.item_id AND rating.rater_id = %(rater)s)
-    ORDER BY slot.turn, slot.reopened DESC, (slot.lot * %(shuffle)s) %% {LOTS}
-    LIMIT 1
-"""
+MOVE_SEAT = 'UPDATE studies_seat SET "cursor" = %s, dealt = %s WHERE id = %s'
+TAKE_SLOT = "UPDATE studies_slot SET free = free - 1 WHERE id = %s"
+
+
+@prepared
+def _next_slot(study_id: int, rater_id: int, cursor: int, shuffle: int) -> QuerySet[Slot]:
+    """Blocks in turn; within one, reopened slots first, then an order that is this reviewer's own.
+
+    The partial index `free_slots` and the cursor keep it from looking past one block.
+    """
+    dealt = Assignment.objects.filter(slot=OuterRef("pk"), rater=rater_id)
+    free = Slot.objects.filter(
+        ~Exists(dealt.exclude(state=Assignment.State.LAPSED)),
+        ~Exists(Rating.objects.filter(item=OuterRef("item"), rater=rater_id)),
+        study=study_id,
+        free__gt=0,
+        turn__gte=cursor,
+    )
+    own_order = ExpressionWrapper(F("lot") * shuffle % LOTS, BigIntegerField())
+    return free.order_by("turn", "-reopened", own_order)[:1]
 
 
 @exclusive()
@@ -38,11 +49,8 @@ def hold(rater_id: int, count: int = 1, *, first: int | None = None) -> list[uui
     Studies are worked oldest first, after the one whose id is `first`.
     """
     now = timezone.now()
-    leases = Assignment.objects.filter(state=Assignment.State.HELD).select_related("slot")
-    leases = leases.filter(Q(rater=rater_id) | Q(lease_until__lt=now))
-    leases = leases.annotate(study_state=F("slot__study__state"))
     held = []
-    for lease in sorted(leases, key=lambda lease: lease.dealt_at):
+    for lease in sorted(_leases(rater_id, now), key=lambda lease: lease.dealt_at):
         if lease.rater_id == rater_id and lease.study_state == Study.State.OPEN:
             held.append(lease)
         elif lease.lease_until < now:
@@ -56,6 +64,8 @@ def hold(rater_id: int, count: int = 1, *, first: int | None = None) -> list[uui
     for seat in _seats(rater_id, first) if len(tokens) < count else ():
         while len(tokens) < count and (token := _deal(seat)):
             tokens.append(token)
+        if len(tokens) == count:
+            break
     return tokens[:count]
 
 
@@ -75,33 +85,48 @@ def turn_to(rater_id: int, study: Study) -> None:
         reopen(assignment, Assignment.State.LAPSED)
 
 
-def _seats(rater_id: int, first: int | None) -> list[Seat]:
-    studies = Study.objects.open_to(rater_id).filter(state=Study.State.OPEN, outstanding__gt=0)
-    seats = {seat.study_id: seat for seat in Seat.objects.filter(rater=rater_id)}
-    ready = []
-    for study in sorted(studies, key=lambda study: (study.pk != first, study.pk)):
-        seat = seats.get(study.pk) or Seat.objects.create(study=study, rater_id=rater_id)
+@prepared
+def _leases(rater_id: int, now: datetime) -> QuerySet[Any]:
+    """The reviewer's own, and anyone's that have run out."""
+    leases = Assignment.objects.filter(state=Assignment.State.HELD).filter(
+        Q(rater=rater_id) | Q(lease_until__lt=now)
+    )
+    return leases.annotate(study_state=F("slot__study__state"))
+
+
+@prepared
+def unfinished_studies(rater_id: int) -> QuerySet[Study]:
+    return (
+        Study.objects.open_to(rater_id)
+        .filter(state=Study.State.OPEN, outstanding__gt=0)
+        .order_by("pk")
+    )
+
+
+def _seats(rater_id: int, first: int | None) -> Iterator[Seat]:
+    for study in sorted(
+        unfinished_studies(rater_id), key=lambda study: (study.pk != first, study.pk)
+    ):
+        [seat] = seats(study.pk, rater_id) or [Seat.objects.create(study=study, rater_id=rater_id)]
         seat.study = study
         if seat.cursor <= study.last_block and not seat.set_aside:
-            ready.append(seat)
-    return ready
+            yield seat
 
 
 def _deal(seat: Seat) -> uuid.UUID | None:
     study, rater_id = seat.study, seat.rater_id
     shuffle = 1 + int(lot(study.seed, rater_id) * (LOTS - 1))
-    place = {"study": study.pk, "rater": rater_id, "cursor": seat.cursor, "shuffle": shuffle}
-    slot = next(iter(Slot.objects.raw(NEXT_SLOT, place)), None)
+    slot = next(iter(_next_slot(study.pk, rater_id, seat.cursor, shuffle)), None)
     seat.cursor = slot.turn if slot else study.last_block + 1
     seat.dealt += slot is not None
-    Seat.objects.filter(pk=seat.pk).update(cursor=seat.cursor, dealt=seat.dealt)
+    execute(MOVE_SEAT, seat.cursor, seat.dealt, seat.pk)
     if slot is None:
         return None
     training = seat.dealt <= study.training_items
     wants_gold = training or lot(study.seed, rater_id, seat.dealt) < study.gold_percent / 100
     if study.gold_size and wants_gold and (gold := _unseen_gold(seat).first()):
         return _lease(gold, seat, training=training)
-    Slot.objects.filter(pk=slot.pk).update(free=F("free") - 1)
+    execute(TAKE_SLOT, slot.pk)
     return _lease(slot, seat, training=False)
 
 
@@ -114,14 +139,18 @@ def _lease(slot: Slot, seat: Seat, *, training: bool) -> uuid.UUID:
         if lapsed.update(**terms):
             return lapsed.get().token
     swapped = slot.other_id is not None and lot(seat.study.seed, seat.rater_id, slot.lot, 2) < 0.5
-    return Assignment.objects.create(
-        token=uuid.uuid4(),
-        slot=slot,
-        rater_id=seat.rater_id,
-        swapped=swapped,
-        training=training,
-        **terms,
-    ).token
+    token = uuid.uuid4()
+    insert(
+        Assignment(
+            token=token,
+            slot=slot,
+            rater_id=seat.rater_id,
+            swapped=swapped,
+            training=training,
+            **terms,
+        )
+    )
+    return token
 
 
 def _unseen_gold(seat: Seat) -> QuerySet[Slot]:

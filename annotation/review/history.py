@@ -37,7 +37,7 @@ class Lesson:
 def feedback(assignment: Assignment) -> Sequence[Lesson]:
     """How a training answer compares with the lead's ruling."""
     rubric = assignment.slot.study.rubric.spec
-    given = history(assignment).get(current=True).scores
+    given = history(assignment)[-1].scores
     return [
         Lesson(dimension.name, mine, ruled, dimension.levels[rubric.scale.index(ruled)].description)
         for dimension, mine, ruled in zip(

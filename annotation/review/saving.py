@@ -2,19 +2,28 @@
 
 import uuid
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.studies.cover import uncover
-from annotation.studies.models import FIRST_TURN, Assignment, Seat, Sighting, Slot, Study
+from annotation.studies.models import FIRST_TURN, Assignment, Seat, Sighting, Study
 from scoring.db import exclusive
 from scoring.errors import BadInput
+from scoring.prepared import execute, prepared
 from scoring.ratings.answers import add_revision
 from scoring.ratings.models import Drawn, Item, Rating, Vote
 from scoring.signals import items_rated
 
 LONGEST_LOOK_S = 300  # Anything longer was a break, not work.
+
+MARK_SAVED = (
+    "UPDATE studies_assignment SET state = 'saved', saved_at = %s, seconds = %s WHERE id = %s"
+)
+COUNT_FOR_SEAT = "UPDATE studies_seat SET done = done + 1, seconds = seconds + %s WHERE id = %s"
+COUNT_FOR_SLOT = "UPDATE studies_slot SET answers = answers + %s, free = free - %s WHERE id = %s"
+COUNT_FOR_STUDY = "UPDATE studies_study SET outstanding = outstanding - 1 WHERE population_id = %s"
 
 
 @dataclass(frozen=True)
@@ -32,8 +41,23 @@ def assignments_of(rater_id: int) -> QuerySet[Assignment]:
     return Assignment.objects.filter(rater=rater_id).select_related(*related)
 
 
+@prepared
+def _by_token(rater_id: int, token: uuid.UUID) -> QuerySet[Assignment]:
+    return assignments_of(rater_id).filter(token=token)
+
+
 def find_assignment(rater_id: int, token: uuid.UUID) -> Assignment | None:
-    return assignments_of(rater_id).filter(token=token).first()
+    return next(iter(_by_token(rater_id, token)), None)
+
+
+@prepared
+def seats(study_id: int, rater_id: int) -> QuerySet[Seat]:
+    return Seat.objects.filter(study=study_id, rater=rater_id)
+
+
+@prepared
+def _sightings(rater_id: int, output_ids: list[int | None]) -> QuerySet:
+    return Sighting.objects.filter(rater=rater_id, output__id__in=output_ids).values_list("pk")
 
 
 def sides(assignment: Assignment) -> list[Item]:
@@ -42,17 +66,28 @@ def sides(assignment: Assignment) -> list[Item]:
     return items[::-1] if assignment.swapped else items
 
 
-def history(assignment: Assignment) -> QuerySet:
+def history(assignment: Assignment) -> list[Any]:
+    """Every revision of the assignment's rating or vote, the current one last."""
     if assignment.slot.other_id:
-        return Vote.objects.filter(token=assignment.token)
-    return Rating.objects.filter(item=assignment.slot.item_id, rater=assignment.rater_id)
+        return _votes(assignment.token)
+    return _ratings(assignment.slot.item_id, assignment.rater_id)
+
+
+@prepared
+def _votes(token: uuid.UUID) -> QuerySet[Vote]:
+    return Vote.objects.filter(token=token).order_by("revision")
+
+
+@prepared
+def _ratings(item_id: int, rater_id: int) -> QuerySet[Rating]:
+    return Rating.objects.filter(item=item_id, rater=rater_id).order_by("revision")
 
 
 @exclusive()
 def save(assignment: Assignment, answer: Answer) -> None:
     """Store the answer, or a correction of it. The assignment was read in this transaction."""
     study, is_first = assignment.slot.study, assignment.state != Assignment.State.SAVED
-    seat = Seat.objects.get(study=study.pk, rater=assignment.rater_id)
+    [seat] = seats(study.pk, assignment.rater_id)
     if not is_first and assignment.training:
         return  # The right answer has been shown.
     revision = _record(assignment, answer, set_aside=seat.set_aside)
@@ -76,9 +111,7 @@ def _record(assignment: Assignment, answer: Answer, *, set_aside: bool) -> int |
         "comment": answer.comment,
         "revision": answer.revision,
         "set_aside": set_aside,
-        "blind": not Sighting.objects.filter(
-            rater=assignment.rater_id, output__in=outputs
-        ).exists(),
+        "blind": not _sightings(assignment.rater_id, outputs),
     }
     if slot.other_id:
         left, right = items
@@ -110,15 +143,12 @@ def _count(assignment: Assignment, seat: Seat, seconds: float | None, *, adds_an
     if seconds is None:
         seconds = (now - assignment.dealt_at).total_seconds()
     seconds = min(seconds, LONGEST_LOOK_S)
-    saved = {"state": Assignment.State.SAVED, "saved_at": now, "seconds": seconds}
-    Assignment.objects.filter(pk=assignment.pk).update(**saved)
-    Seat.objects.filter(pk=seat.pk).update(done=F("done") + 1, seconds=F("seconds") + seconds)
+    execute(MARK_SAVED, now, seconds, assignment.pk)
+    execute(COUNT_FOR_SEAT, seconds, seat.pk)
     if slot.gold_scores is not None:
         return
     # A lease has kept its place already; a late save takes one, even if that exceeds the overlap.
     taken = adds_answer - (assignment.state == Assignment.State.HELD)
-    Slot.objects.filter(pk=slot.pk).update(
-        answers=F("answers") + adds_answer, free=F("free") - taken
-    )
+    execute(COUNT_FOR_SLOT, int(adds_answer), taken, slot.pk)
     if adds_answer and slot.answers < slot.study.overlap:
-        Study.objects.filter(pk=slot.study_id).update(outstanding=F("outstanding") - 1)
+        execute(COUNT_FOR_STUDY, slot.study_id)

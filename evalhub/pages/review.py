@@ -163,11 +163,10 @@ def feedback(request: Request, token: uuid.UUID) -> HttpResponse:
 def mine(request: Request) -> HttpResponse:
     rater_id, mask = request.user.rater_id, mask_for(model_names(), "")
     page = page_of(request, history.saved_by(rater_id), 30)
-    studies = Study.objects.open_to(rater_id).filter(state=Study.State.OPEN, outstanding__gt=0)
     context = {
         "page": page,
         "rows": history.with_answers(page.object_list, rater_id),  # type: ignore[arg-type]
-        "studies": [(study.pk, mask(study.name)) for study in studies.order_by("pk")],
+        "studies": [(study.pk, mask(study.name)) for study in dealing.unfinished_studies(rater_id)],
     }
     return render(request, "review/mine.html", context)
 

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import QuerySet
+
+from scoring.prepared import prepared
 from scoring.runs.models import Output, Run, decode_reply
 from scoring.svg.blind import blind, blind_reference
 from scoring.svg.names import Mask, mask_for
@@ -44,15 +47,25 @@ class Blinded:
         return None if self._kind == "text" else read_reply(self._reply).root
 
 
-def blinded(output_id: int) -> Blinded:
+@prepared
+def _content(output_id: int) -> QuerySet:
     fields = ("case__prompt", "case__kind", "case__expect", "reply__body")
-    prompt, kind, expect, body = Output.objects.values_list(*fields).get(pk=output_id)
+    return Output.objects.filter(pk=output_id).values_list(*fields)
+
+
+@prepared
+def _models() -> QuerySet:
+    return Run.objects.values_list("model", flat=True).distinct().order_by("model")
+
+
+def blinded(output_id: int) -> Blinded:
+    [(prompt, kind, expect, body)] = _content(output_id)
     return Blinded(prompt, mask_for(model_names(), prompt), kind, expect, decode_reply(body))
 
 
 def model_names() -> tuple[str, ...]:
     """Every model in the workspace, so that what gets masked says nothing of which one drew it."""
-    return tuple(sorted(set(Run.objects.values_list("model", flat=True))))
+    return tuple(_models())
 
 
 def printable(reply: str) -> str:

@@ -1,0 +1,115 @@
+import pytest
+
+from annotation.studies import imports
+from annotation.studies.exports import export
+from scoring.errors import BadInput
+from scoring.formats.ratings import RatingRow, read_ratings
+from scoring.formats.votes import VoteRow
+from scoring.ratings.models import Rater, Rating, Vote
+from tests.making import grid, import_outputs, import_scores, review
+
+pytestmark = pytest.mark.django_db
+
+
+def row(score, dimension="Editability", item=None, case="c0", model="alpha-1", rater="eye", **rest):
+    return RatingRow(
+        7, item, case, model, rater, rest.pop("kind", "judge"), dimension, score, **rest
+    )
+
+
+def current():
+    return list(Rating.objects.filter(current=True).order_by("pk").values_list("scores", flat=True))
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        (row(4), 'row 7, column "score": 4 is not on the scale 1, 2, 3'),
+        (row(1, "Beauty"), 'column "dimension".*no dimension “Beauty”'),
+        (row(1, case="c9"), "no output with case “c9”"),
+        (row(1, item="nothing", case=None, model=None), 'column "item"'),
+        (row(2, case="c1"), "a 3 for Editability in row 7, and a 2 here"),
+        (row(1, rater="ann"), "“ann” is a human in this workspace"),
+    ],
+)
+def test_a_bad_row_refuses_the_whole_file(person, bad, message):
+    person("ann")
+    import_outputs(grid(2), "s")
+
+    with pytest.raises(BadInput, match=message):
+        imports.import_ratings([row(3, case="c1"), bad], study_name="s")
+
+    assert not Rating.objects.exists()
+    assert not Rater.objects.filter(name="eye").exists()
+
+
+def test_case_and_model_cannot_stand_for_one_of_several_samples():
+    import_outputs(grid(1) * 2, "s")
+
+    with pytest.raises(BadInput, match="has 2 outputs with case “c0”"):
+        imports.import_ratings([row(1)], study_name="s")
+
+
+def test_a_dimension_matches_whatever_its_spelling():
+    import_outputs(grid(1), "s")
+
+    imports.import_ratings([row(2, "detail_richness")], study_name="s")
+
+    assert current() == [[None, None, 2, None, None]]
+
+
+def test_a_changed_score_is_a_revision_that_the_old_file_does_not_take_back():
+    study = import_outputs(grid(1))
+    for score in (1, 1, 3, 1):
+        import_scores(study, "eye", {("c0", "alpha-1"): score})
+
+    assert current() == [[3] * 5]
+    assert Rating.objects.count() == 2
+
+
+def test_ratings_stand_alone_with_a_scale_and_dimensions_that_grow_file_by_file():
+    imports.import_ratings([row(0, "tone", "x"), row(1, "tone", "y")], study_name="s")
+
+    study = imports.import_ratings([row(3, "wit", "x")], study_name="s").study
+
+    assert study.rubric.spec.scale == (0, 1, 2, 3)
+    assert [dimension.name for dimension in study.rubric.spec.dimensions] == ["tone", "wit"]
+    assert current() == [[1], [0, 3]]
+    with pytest.raises(BadInput, match="stand alone"):
+        import_outputs(grid(1), "s")
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+def test_an_export_imports_back_as_nothing_new_and_elsewhere_as_the_same(person, tmp_path, form):
+    study = import_outputs(grid(2), "s", overlap=1)
+    review(person("ann"), (1, None, 3, 2, 2), comment="=1+1")
+    imports.import_ratings(
+        [row(1, comment="flat"), row(2, "Detail richness", comment="some")], study_name="s"
+    )
+    path = tmp_path / f"ratings.{form}"
+    path.write_bytes(b"".join(export("ratings", study, format=form, include_private=False)))
+    rows = list(read_ratings(path))
+
+    again = imports.import_ratings(rows, study_name="s")
+    copy = imports.import_ratings(rows, study_name="copy").study
+
+    assert "Added 0 ratings" in str(again)
+    path.write_bytes(b"".join(export("ratings", copy, format=form, include_private=False)))
+    assert sorted(r[1:9] for r in read_ratings(path)) == sorted(r[1:9] for r in rows)
+    assert {r.comment for r in rows} == {"=1+1", "flat", "some"}
+
+
+def test_identical_votes_all_count_but_only_once_for_each_file():
+    vote = VoteRow(2, "c0", "alpha-1", "beta-2", "ann", "human", "a", "", True, False)
+
+    for count in (2, 2, 3):
+        imports.import_votes([vote] * count, study_name="s")
+        assert Vote.objects.count() == count
+
+
+def test_votes_must_match_a_studys_outputs():
+    import_outputs(grid(1), "s")
+    vote = VoteRow(5, "c0", "alpha-1", "gamma", "ann", "human", "a", "", True, False)
+
+    with pytest.raises(BadInput, match='row 5, column "model_b"'):
+        imports.import_votes([vote], study_name="s")
