@@ -37,9 +37,10 @@ def score(
         int | None, typer.Option(min=1, help="Processes; by default, one a core.")
     ] = None,
 ) -> None:
-    """A seven-line scorecard for each drawing."""
+    """A seven-line scorecard for each drawing, and the checks of each text case."""
     from scoring.formats.outputs import read_outputs
     from scoring.svg.scorecard.batch import Task, score_all
+    from scoring.text.card import text_card
 
     # A first pass refuses a bad file before anything is printed.
     total = sum(1 for _ in read_outputs(file, need_prompts=False))
@@ -48,23 +49,34 @@ def score(
             render_to.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise BadInput(f"Can't write to {render_to}: {error.strerror}.") from error
-    names: deque[dict[str, str]] = deque()
+    waiting: deque[dict[str, Any]] = deque()  # In the file's order. Text is checked at once.
 
     def tasks() -> Iterator[Task]:
         for number, row in enumerate(read_outputs(file, need_prompts=False), 1):
-            names.append({"case": row.case, "model": row.model})
-            yield Task(row.output, row.expect, render_to and render_to / f"{number}.png")
+            names = {"case": row.case, "model": row.model}
+            if row.kind == "text":
+                waiting.append(names | text_card(row.output, row.expect))
+            else:
+                waiting.append(names)
+                yield Task(row.output, row.expect, render_to and render_to / f"{number}.png")
 
     def results() -> Iterator[dict[str, Any]]:
         cards = score_all(
             tasks(), workers=workers, portability=portability, renderer=renderer.value
         )
-        with progress_bar("Scoring") as progress:
-            for done, card in enumerate(cards, 1):
-                progress(done / total)
-                yield names.popleft() | card.as_json()
+        for card in cards:
+            while "checks" in waiting[0]:
+                yield waiting.popleft()
+            yield waiting.popleft() | card.as_json()
+        yield from waiting
 
-    (_print_json_list if as_json else _print_cards)(results())
+    def reporting() -> Iterator[dict[str, Any]]:
+        with progress_bar("Scoring") as progress:
+            for done, result in enumerate(results(), 1):
+                progress(done / total)
+                yield result
+
+    (_print_json_list if as_json else _print_cards)(reporting())
 
 
 def _print_json_list(cards: Iterable[dict[str, Any]]) -> None:
@@ -76,19 +88,20 @@ def _print_json_list(cards: Iterable[dict[str, Any]]) -> None:
 def _print_cards(cards: Iterable[dict[str, Any]]) -> None:
     rows, tally = [], Counter[tuple[str, str]]()
     for card in cards:
-        marks = {key: MARKS[line["status"]] for key, line in card["lines"].items()}
+        lines = card.get("text_checks", card["lines"])
+        marks = {key: MARKS[line["status"]] for key, line in lines.items()}
         if card["checks"]["portable"] is not None:
             marks["portable"] = MARKS["pass" if card["checks"]["portable"] else "fail"]
         rows.append((card["case"], card["model"], marks))
         tally.update(marks.items())
     if len(rows) == 1:
-        lines = [[key, MARKS[line["status"]], line["why"]] for key, line in card["lines"].items()]
+        whys = [[key, MARKS[line["status"]], line["why"]] for key, line in lines.items()]
         extra = (
             [["portable", marks["portable"], "CairoSVG against resvg."]]
             if "portable" in marks
             else []
         )
-        return print_table(["line", "status", "why"], lines + extra)
+        return print_table(["line", "status", "why"], whys + extra)
     keys = list(dict.fromkeys(key for key, _ in tally))
     passed = [f"{tally[key, 'pass']}/{tally[key, 'pass'] + tally[key, 'FAIL']}" for key in keys]
     table = [

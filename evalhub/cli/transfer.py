@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from evalhub.cli.console import (
+    ACTOR,
     AnyStudy,
     Format,
     Private,
@@ -99,7 +100,6 @@ def import_cases(file: Path, set_name: SetName) -> None:
 def import_rubric(file: typer.FileBinaryRead) -> None:
     """Add a rubric, or its next version, from YAML."""
     open_workspace()
-    from evalhub.cli.console import ACTOR
     from scoring.formats.limits import RUBRIC_BYTES
     from scoring.formats.rubrics import rubric_from_yaml
     from scoring.ratings.rubrics import save_rubric
@@ -118,10 +118,9 @@ def export_study(
     from annotation.studies.lifecycle import find_study
 
     chosen = find_study(study) if study else None
+    what = context.info_name or ""
     print_bytes(
-        export(
-            context.info_name or "", chosen, format=format.value, include_private=include_private
-        )
+        export(what, chosen, format=format.value, include_private=include_private, by=ACTOR)
     )
 
 
@@ -137,18 +136,23 @@ def export_cases(
 ) -> None:
     """Print a version's cases: by default, the newest published one's."""
     open_workspace()
-    from scoring.evalsets import versions
-    from scoring.formats.tables import write_table
+    from scoring.evalsets.exporting import export_cases
+    from scoring.evalsets.versions import find_version
 
-    rows = versions.case_rows(versions.find_version(set_name), include_private=include_private)
-    print_bytes(write_table(rows, versions.CASE_COLUMNS, format.value))
+    version = find_version(set_name)
+    print_bytes(
+        export_cases(version, format=format.value, include_private=include_private, by=ACTOR)
+    )
 
 
 @exports.command("rubric")
 def export_rubric(name: Annotated[str | None, typer.Argument(metavar="[NAME[@N]]")] = None) -> None:
     """Print a rubric as YAML: by default, the one that evalhub comes with."""
     open_workspace()
+    from scoring.evalsets.exporting import record_export
     from scoring.formats.rubrics import rubric_to_yaml
     from scoring.ratings.rubrics import default_rubric, find_rubric
 
-    print_bytes([rubric_to_yaml((find_rubric(name) if name else default_rubric()).spec).encode()])
+    rubric = find_rubric(name) if name else default_rubric()
+    record_export(f"the rubric {rubric}", by=ACTOR)
+    print_bytes([rubric_to_yaml(rubric.spec).encode()])

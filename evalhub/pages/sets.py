@@ -1,21 +1,26 @@
-import json
+"""The list of sets, and a set's versions: comparing, publishing, exporting and importing them."""
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
-from django.http import HttpResponse, HttpResponseBase
+from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
+from annotation.studies import uploads
 from annotation.studies.exports import cases_in
 from annotation.studies.models import Study
-from annotation.triage.models import Promotion
+from evalhub.pages import set_cases, set_frame, set_reports
 from evalhub.pages.access import Request
 from evalhub.pages.responses import cleaned, download, number, page_of, table_format
-from evalhub.pages.tiles import tiles
-from scoring.evalsets import drafts, versions
-from scoring.evalsets.models import EvalSet, Member, Version
-from scoring.formats.tables import write_table
+from scoring.evalsets import collecting, drafts, exporting, jobs, versions
+from scoring.evalsets.health import health
+from scoring.evalsets.models import EvalSet, Version
+from scoring.ratings.models import Rubric
+
+QUICK_BYTES = 300_000  # Of a zip.
 
 
 def sets(request: Request) -> HttpResponse:
@@ -24,50 +29,52 @@ def sets(request: Request) -> HttpResponse:
         added = drafts.add_cases(cases_in(study), set_name=request.POST.get("name", ""))
         messages.success(request, str(added))
         return redirect("set", added.draft.eval_set_id)
-    rows: dict[EvalSet, list[Version]] = {}
+    collecting.sweep_logs(uploads.uploads())
+    by_set: dict[EvalSet, list[Version]] = {}
     for version in versions.with_sizes():
-        rows.setdefault(version.eval_set, []).append(version)
+        by_set.setdefault(version.eval_set, []).append(version)
+    page = page_of(request, list(by_set.items()), 20)
+    rows = [
+        {
+            "set": eval_set,
+            "draft": None if every[0].number else every[0],
+            "published": next((version for version in every if version.number), None),
+            "health": health(every[0]),
+        }
+        for eval_set, every in page
+    ]
     studies = Study.objects.filter(waves__gt=0).order_by("-pk")
-    return render(request, "sets/list.html", {"sets": rows.items(), "studies": studies})
+    return render(request, "sets/list.html", {"rows": rows, "page": page, "studies": studies})
 
 
 def detail(request: Request, pk: int) -> HttpResponse:
-    eval_set = get_object_or_404(EvalSet, pk=pk)
-    every = versions.with_sizes(eval_set)
-    by_id = {version.pk: version for version in every}
-    version = by_id.get(number(request.GET.get("version")), every[0])
-    base = by_id.get(number(request.GET.get("against")))
-    if base is None:
-        base = next(iter(every[every.index(version) + 1 :]), None)
-    context = {"set": eval_set, "versions": every, "version": version, "base": base}
-    context["next_number"] = sum(each.number is not None for each in every) + 1
-    if base and "cases" not in request.GET:
-        context["changes"] = context["page"] = page_of(request, versions.diff(base, version))
+    context = set_frame.frame(request, pk)
+    every, version = context["versions"], context["version"]
+    against = number(request.GET.get("against"))
+    earlier = every[every.index(version) + 1 :]
+    base = next((each for each in every if each.pk == against), next(iter(earlier), None))
+    if base:
+        page = page_of(request, versions.changed_names(base, version))
     else:
-        context["page"] = page_of(request, version.members.select_related("case").order_by("name"))
-    return render(request, "sets/detail.html", context)
-
-
-def member(request: Request, pk: int) -> HttpResponse:
-    found = get_object_or_404(Member.objects.select_related("case", "version__eval_set"), pk=pk)
-    promotions = Promotion.objects.filter(
-        version__eval_set=found.version.eval_set_id, name=found.name
-    )
-    promotions = promotions.filter(version__lte=found.version_id).order_by("pk")
-    promotions = promotions.select_related(
-        "failure__output__run", "failure__output__case", "version__eval_set"
-    )
-    lineage = zip(promotions, tiles(request, (p.failure.output for p in promotions)), strict=True)
-    expect = json.dumps(found.case.expect, indent=2, ensure_ascii=False)
-    return render(
-        request, "sets/member.html", {"member": found, "lineage": list(lineage), "expect": expect}
-    )
+        page = page_of(request, version.members.order_by("name").values_list("name", flat=True))
+    context |= {"base": base, "page": page, "changes": versions.changes(base, version, list(page))}
+    context["rubrics"] = Rubric.objects.filter(inferred=False).order_by("name", "-number")
+    return render(request, "sets/detail.html", context | {"health": health(version)})
 
 
 @require_POST
 def publish(request: Request, pk: int) -> HttpResponse:
-    version = drafts.publish(get_object_or_404(EvalSet, pk=pk).name, by=request.user.username)
+    name, seen = get_object_or_404(EvalSet, pk=pk).name, request.POST.get("seen")
+    version = drafts.publish(name, by=request.user.username, seen=seen)
     messages.success(request, f"Published {version}, with the hash {version.hash[:12]}.")
+    return redirect("set", pk)
+
+
+@require_POST
+def discard(request: Request, pk: int) -> HttpResponse:
+    name, seen = get_object_or_404(EvalSet, pk=pk).name, request.POST.get("seen")
+    version = drafts.discard_draft(name, by=request.user.username, seen=seen)
+    messages.success(request, f"The draft is gone. The set is {version} again.")
     return redirect("set", pk)
 
 
@@ -75,6 +82,7 @@ class GenerateForm(forms.Form):
     name = forms.CharField()
     count = forms.IntegerField(min_value=1, max_value=10_000)
     seed = forms.IntegerField(required=False, min_value=0)
+    private = forms.IntegerField(required=False, min_value=0, max_value=100)
     templates = forms.FileField(required=False)
 
 
@@ -83,25 +91,62 @@ def generate(request: Request) -> HttpResponse:
     from scoring.evalsets.generating import add_probes
 
     data = cleaned(GenerateForm(request.POST, request.FILES))
-    templates = data["templates"] and data["templates"].read()
-    added = add_probes(data["count"], seed=data["seed"], templates=templates, set_name=data["name"])
+    added = add_probes(
+        data["count"],
+        seed=data["seed"],
+        templates=set_reports.scene_templates(data["templates"]) or None,
+        set_name=data["name"],
+        private_share=(data["private"] or 0) / 100,
+    )
     messages.success(request, str(added))
     return redirect("set", added.draft.eval_set_id)
 
 
 def export(request: Request, pk: int) -> HttpResponseBase:
-    version, form = get_object_or_404(Version, pk=pk), table_format(request)
-    rows = versions.case_rows(version, include_private="private" in request.GET)
-    return download(
-        write_table(rows, versions.CASE_COLUMNS, form), str(version).replace("@", " v"), form
+    version, by = get_object_or_404(Version, pk=pk), request.user.username
+    name, private = str(version).replace("@", " v"), "private" in request.GET
+    if request.GET.get("format") != "git":
+        form = table_format(request)
+        table = exporting.export_cases(version, format=form, include_private=private, by=by)
+        return download(table, name, form)
+    from scoring.evalsets import set_files
+    from scoring.providers.config import load_config
+
+    files = set_files.files_of(
+        version,
+        templates=load_config(settings.WORKSPACE).templates,
+        rubric=Rubric.objects.filter(pk=number(request.GET.get("rubric"))).first(),
+        include_private=private,
+        by=by,
     )
+    filename = f"{slugify(name, allow_unicode=True)}.zip"
+    return FileResponse(set_files.as_zip(files), as_attachment=True, filename=filename)
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField()
+    set_name = forms.CharField(required=False)
+    as_draft = forms.BooleanField(required=False)
+
+
+@require_POST
+def import_files(request: Request) -> HttpResponse:
+    data = cleaned(ImportForm(request.POST, request.FILES))
+    file = data.pop("file")
+    upload = uploads.uploads() / uploads.keep_upload([("set.zip", file)])
+    quick = file.size < QUICK_BYTES
+    return set_frame.start(request, jobs.import_files, quick=quick, upload=str(upload), **data)
 
 
 urlpatterns = [
     path("sets/", sets, name="sets"),
     path("sets/generate", generate, name="generate"),
+    path("sets/import", import_files, name="import_set"),
+    path("sets/work/<int:pk>/", set_frame.work, name="set_work"),
     path("sets/<int:pk>/", detail, name="set"),
     path("sets/<int:pk>/publish", publish, name="publish"),
-    path("sets/cases/<int:pk>/", member, name="member"),
+    path("sets/<int:pk>/discard", discard, name="discard_draft"),
     path("sets/versions/<int:pk>/export", export, name="export_version"),
+    *set_cases.urlpatterns,
+    *set_reports.urlpatterns,
 ]

@@ -12,7 +12,7 @@ from scoring.errors import BadInput
 from scoring.evalsets.cases import CaseContent, private_among, store_cases
 from scoring.evalsets.models import EvalSet, Member, Version
 from scoring.evalsets.versions import content_hash, find_set, newest, newest_published
-from scoring.evalsets.writing import MEMBER_FIELDS, copy_members, members_named, write_members
+from scoring.evalsets.writing import copy_members, members_named, write_members
 from scoring.formats.cases import CaseRow
 from scoring.names import clean_name, counted
 

@@ -1,11 +1,11 @@
 """What leaves the workspace is logged, and private cases leave only when asked for by name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from scoring.activity.log import record
 from scoring.db import exclusive
-from scoring.evalsets.cases import private_cases
+from scoring.evalsets.cases import private_among, private_cases
 from scoring.evalsets.models import Version
 from scoring.evalsets.versions import CASE_COLUMNS, case_rows
 from scoring.formats.tables import write_table
@@ -34,3 +34,12 @@ def export_cases(
     private = private_count(version) if include_private else 0
     record_export(f"the cases of {version}", by=by, private=private)
     return write_table(case_rows(version, include_private=include_private), CASE_COLUMNS, format)
+
+
+def releasable(cases: Mapping[str, Iterable[int]], what: str, *, asked: bool, by: str) -> set[str]:
+    """Which names a listing may print, given each one's cases. Asking for all of them is logged."""
+    private = private_among(pk for ids in cases.values() for pk in ids)
+    public = {name for name, ids in cases.items() if private.isdisjoint(ids)}
+    if asked and private:
+        record_release(what, len(cases) - len(public), by=by)
+    return set(cases) if asked else public

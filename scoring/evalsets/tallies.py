@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Count, Func, TextField
 
 from scoring.db import exclusive
-from scoring.evalsets.models import Tally, Version
+from scoring.evalsets.models import Version
 
 Counts = Counter[tuple[Any, ...]]
 Fields = dict[str, Any]  # A member's MEMBER_FIELDS.

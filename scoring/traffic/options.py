@@ -1,5 +1,6 @@
 """What to collect from a file, and how."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
@@ -76,6 +77,17 @@ class Options:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         return from_json(cls, data)
+
+
+def read_patterns(lines: Iterable[str]) -> dict[str, str]:
+    """From `name=pattern`. A repeated name is refused, or one pattern would go unmasked."""
+    patterns: dict[str, str] = {}
+    for line in filter(str.strip, lines):
+        name, _, pattern = (part.strip() for part in line.partition("="))
+        if not (name and pattern) or name in patterns:
+            raise BadInput(r"Give each pattern a name of its own, as in staff=E-\d{6}.")
+        patterns[name] = pattern
+    return patterns
 
 
 def from_json(shape: type, data: dict[str, Any]) -> Any:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import takewhile
 from pathlib import Path
 from string import ascii_lowercase
@@ -33,6 +33,17 @@ class Suggestion:
     columns: list[str]  # With the paths into nested JSON.
     mapping: Mapping
     whole: bool  # It looks like a benchmark, not a log.
+
+    def corrected(self, given: dict[str, Any]) -> Mapping:
+        """The guess, but for what a person said. Guesses that hung on a wrong one are dropped."""
+        guess = asdict(self.mapping)
+        if given.get("header", guess["header"]) != guess["header"]:
+            guess = {"input": ""}
+        if any(given.get(key, guess.get(key)) != guess.get(key) for key in ("expected", "kind")):
+            guess.pop("check", None)
+        if "choices" in given and guess.get("check") == "choice":
+            guess.pop("check")
+        return Mapping(**guess | given)
 
 
 def suggest_mapping(path: Path) -> Suggestion:
