@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -63,14 +63,23 @@ class Difference:
         return self.linear.value - math.hypot(reach, unseen_share(self.units, ALPHA))
 
     @cached_property
-    def bootstrap(self) -> tuple[tuple[float, float], float] | None:
-        """The paired bootstrap's interval and p."""
-        if self.linear is None or self.units < 2:
+    def _draws(self) -> Floats | None:
+        return self.linear.draws().round(12) if self.linear and self.units > 1 else None
+
+    @cached_property
+    def bootstrap(self) -> Estimate:
+        """The difference with the paired bootstrap's percentile interval."""
+        if self._draws is None:
+            return self.estimate
+        low, high = map(tidy, np.quantile(self._draws, [ALPHA / 2, 1 - ALPHA / 2]))
+        return replace(self.estimate, interval=(low, high))
+
+    @property
+    def bootstrap_p(self) -> float | None:
+        if (draws := self._draws) is None:
             return None
-        draws = self.linear.draws().round(12)
-        low, high = map(tidy, np.quantile(draws, [ALPHA / 2, 1 - ALPHA / 2]))
         beyond = min(np.count_nonzero(draws <= 0), np.count_nonzero(draws >= 0))
-        return (low, high), min(1.0, 2 * (int(beyond) + 1) / (len(draws) + 1))
+        return min(1.0, 2 * (int(beyond) + 1) / (len(draws) + 1))
 
     @cached_property
     def moves(self) -> Floats:

@@ -5,12 +5,13 @@ zero on average however poor the judge. Adding a multiple of it cancels some of 
 people's sample. Each case's multiple is fitted on the other cases, so fitting adds no bias.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from scoring.stats.estimates import FEWEST_CASES, Floats
-from scoring.stats.means import Linear, Series, plain_mean, weighted_mean
+from scoring.stats.means import Linear, Series, plain_mean, tidy, weighted_mean
 
 
 class Luck(NamedTuple):
@@ -39,12 +40,13 @@ def mean_of(series: Series, *, minus: Series | None = None) -> Linear | None:
     return Linear(value, errors - errors.mean(), people.units)
 
 
-def gain(series: Series) -> float | None:
-    """How many times more ratings people would need to be as precise without the judge."""
-    alone, together = plain_mean(series), mean_of(series)
-    if not (alone and together) or together.variance < 1e-20:
-        return None
-    return alone.variance / together.variance
+def gain(models: Iterable[Series]) -> float | None:
+    """How many times as many ratings people would need to be as precise without the judge."""
+    alone = together = 0.0
+    for series in models:
+        if (people := plain_mean(series)) and (corrected := mean_of(series)):
+            alone, together = alone + people.variance, together + corrected.variance
+    return tidy(alone / together) if together > 1e-20 else None
 
 
 def _luck(series: Series) -> Luck:

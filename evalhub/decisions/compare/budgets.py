@@ -1,20 +1,17 @@
 """What a model costs to use, held against the team's budgets."""
 
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import numpy as np
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from evalhub.decisions.compare.results import Results
-from scoring.errors import BadInput
-from scoring.providers.config import Config, _mistake
 from scoring.providers.tables import Table
 from scoring.stats.amounts import UNKNOWN, mean_amount, percentile
 from scoring.stats.estimates import Estimate
 from scoring.stats.proportions import rate
 
-T = TypeVar("T", bound=Table)
 Amount = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
 TITLES = {
@@ -30,14 +27,6 @@ class Budgets(Table):
     p95_latency_ms: Amount | None = None
     size_bytes: Amount | None = None
     error_rate: Share | None = None
-
-
-def read_policy(config: Config, table: str, kind: type[T]) -> T:
-    try:
-        return kind.model_validate(getattr(config, table))
-    except ValidationError as error:
-        mistakes = " ".join(_mistake(table, kind, detail) for detail in error.errors())
-        raise BadInput(f"{config.path}: {mistakes}") from None
 
 
 @dataclass(frozen=True)

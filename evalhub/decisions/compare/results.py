@@ -40,6 +40,11 @@ class Metric(NamedTuple):
         return self.kind is not Kind.DIMENSION
 
     @property
+    def style(self) -> str:
+        """How a page writes its figures."""
+        return "percent" if self.is_rate else "plain"
+
+    @property
     def key(self) -> str:
         return f"{self.kind}:{self.name}"
 
@@ -102,19 +107,21 @@ class Results:
     reviews: dict[int, dict[str, float]] = field(default_factory=dict)
 
     @cached_property
-    def _headline(self) -> Ints:
-        return np.setdiff1d(self.case, self.picked)
-
-    @property
     def size(self) -> int:
         """How many cases it has outputs for."""
         return len(np.unique(self.case))
 
+    @cached_property
+    def left_out(self) -> list[int]:
+        """Its picked cases, unless it has no others."""
+        picked = np.intersect1d(self.case, self.picked).tolist() if self.picked else []
+        return picked if len(picked) < self.size else []
+
     def headline(self, metric: Metric) -> Series | None:
         """The metric on the cases that stand for ordinary use."""
         series = self.series.get(metric)
-        if series is not None and self.picked and self._headline.size:
-            series = series.on(self._headline)
+        if series is not None and self.left_out:
+            series = series.where(~np.isin(series.case, self.left_out))
         return series or None
 
     def trusted(self, metric: Metric) -> Series | None:

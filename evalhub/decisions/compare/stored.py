@@ -2,19 +2,17 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from django.conf import settings
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from annotation.audit.scores import codes
 from annotation.studies.models import Study
 from evalhub.decisions.compare import stored_ratings
-from evalhub.decisions.compare.files import of_items
+from evalhub.decisions.compare.files import Progress, of_items
 from evalhub.decisions.compare.results import (
     AMOUNTS,
     CaseFacts,
@@ -27,19 +25,17 @@ from evalhub.decisions.compare.results import (
     tag_columns,
 )
 from evalhub.decisions.compare.rubric_scores import refuse_unknown_judge
-from scoring.db import batches
 from scoring.errors import BadInput
 from scoring.evalsets.cases import private_cases
-from scoring.evalsets.models import Case
+from scoring.evalsets.models import Case, Version
 from scoring.evalsets.versions import headline_case_ids
 from scoring.hashing import digest
 from scoring.ratings.sheets import ItemName
-from scoring.runs.models import Output, Run, decode_reply
+from scoring.runs.models import Output, Run
 from scoring.runs.results import current_scorecards
-from scoring.runs.scoring import store_scorecards, unscored
+from scoring.runs.scoring import score, unscored
 from scoring.stats.estimates import Ints
 from scoring.svg.reply import Problem
-from scoring.svg.scorecard.batch import Task, score_all
 from scoring.svg.scorecard.card import LINES, SCORER_VERSION
 
 
@@ -63,12 +59,18 @@ def of_run(run: Run, study: Study | None = None, judge: str | None = None) -> Re
     """With the study's ratings: the judge's too, or else those of the judge that rated most."""
     judges = stored_ratings.judges_of(study) if study else []
     judge = next((name for name in judges if judge in (None, name)), None)
-    return of_runs([run], study, judge)[0]
+    [results] = of_runs([run], study, judge)
+    if run.set_version and results.targets:
+        kept = run.set_version.members.exclude(regression=[]).values("case")
+        results.reviews = stored_ratings.lowest_reviews(run.outputs.filter(case__in=kept))
+    return results
 
 
 def of_runs(
     runs: Sequence[Run], study: Study | None = None, judge: str | None = None
 ) -> list[Results]:
+    if judge is not None:
+        refuse_unknown_judge(judge, stored_ratings.judges_of(study) if study else [])
     return _load([[run] for run in runs], Output.objects.filter(run__in=runs), study, judge)
 
 
@@ -96,23 +98,9 @@ def outputs_of(study: Study) -> QuerySet[Output]:
     return Output.objects.filter(pk__in=stored_ratings.study_items(study).values("output"))
 
 
-def finish_scoring(
-    outputs: QuerySet[Output], progress: Callable[[float], None] | None = None
-) -> None:
+def finish_scoring(outputs: QuerySet[Output], progress: Progress = lambda share: None) -> None:
     """Score at once what the background work has not reached, since no server may be running."""
-    waiting = list(unscored().filter(pk__in=outputs).order_by("pk").values_list("pk", flat=True))
-
-    def tasks() -> Any:
-        for batch in batches(waiting, 100):
-            rows = Output.objects.filter(pk__in=batch).order_by("pk")
-            for body, expect in rows.values_list("reply__body", "case__expect"):
-                yield Task(decode_reply(body), expect)
-
-    with closing(score_all(tasks(), renderer=settings.SVG_RENDERER)) as cards:
-        for done, batch in enumerate(batches(zip(waiting, cards, strict=True), 100)):
-            store_scorecards(dict(batch))
-            if progress:
-                progress((100 * done + len(batch)) / len(waiting))
+    score(unscored().filter(pk__in=outputs), progress, niceness=0)
 
 
 def _load(
@@ -125,7 +113,7 @@ def _load(
     ids, run, case_id = (np.array(column, dtype=np.int64) for column in columns[:3])
     problem, amounts = np.array(columns[3], dtype=object), np.array(columns[4:7], dtype=float)
     checks, tags = ((list(map(json.loads, dict.fromkeys(c))), codes(c)) for c in columns[7:])
-    cases, case_ids, case_codes, drawn = _cases(outputs)
+    cases, case_ids, case_codes, drawn = _cases(outputs.values("case"))
     case, is_drawing = (each[np.searchsorted(case_ids, case_id)] for each in (case_codes, drawn))
 
     cards = current_scorecards(outputs).values_list("pk", *LINES)
@@ -159,27 +147,23 @@ def _load(
         if study:
             results.series |= scores.series(own, case[own], broken)
             results.rated = rated
-        _add_set(results, runs)
         models.append(results)
+    _add_sets(models, [runs[-1].set_version for runs in groups])
     return models
 
 
-def _cases(outputs: QuerySet[Output]) -> tuple[dict[int, CaseFacts], Ints, Ints, Any]:
+def _cases(wanted: QuerySet) -> tuple[dict[int, CaseFacts], Ints, Ints, Any]:
     """The cases by code; and in the order of their ids, each one's id, code and being a drawing."""
-    cases = Case.objects.filter(pk__in=outputs.values("case")).order_by("pk")
+    cases = Case.objects.filter(pk__in=wanted).order_by("pk")
     rows = list(cases.values_list("pk", "hash", "name", "kind"))
     private = set(private_cases().filter(case__in=cases).values_list("case_id", flat=True))
     numbers = [case_code(row[1]) for row in rows]
     facts = {
-        code: CaseFacts(_stand_in(key) if pk in private else name, pk)
+        code: CaseFacts(f"private-{key[:8]}" if pk in private else name, pk)
         for code, (pk, key, name, _) in zip(numbers, rows, strict=True)
     }
     ids, drawn = [row[0] for row in rows], [row[3] == "svg" for row in rows]
     return facts, np.array(ids, np.int64), np.array(numbers, np.int64), np.array(drawn, bool)
-
-
-def _stand_in(case_hash: str) -> str:
-    return f"private-{case_hash[:8]}"
 
 
 def _names(runs: list[Run]) -> list[str]:
@@ -207,19 +191,19 @@ def _provenance(runs: list[Run]) -> Provenance:
     )
 
 
-def _add_set(results: Results, runs: list[Run]) -> None:
-    """What the newest run's set version says of the cases."""
-    if (version := runs[-1].set_version) is None:
-        return
-    outputs, members = Output.objects.filter(run__in=runs), version.members
-    absent = members.exclude(case__in=outputs.values("case")).order_by("name")
-    private = set(absent.filter(case__in=private_cases()).values_list("case_id", flat=True))
-    results.missing = [
-        _stand_in(key) if pk in private else name
-        for pk, key, name in absent.values_list("case_id", "case__hash", "name")
-    ]
-    picked = members.exclude(case__in=headline_case_ids(version))
-    results.picked = list(map(case_code, picked.values_list("case__hash", flat=True)))
-    kept = members.exclude(regression=[])
-    results.targets = {case_code(k): t for k, t in kept.values_list("case__hash", "regression")}
-    results.reviews = stored_ratings.lowest_reviews(outputs.filter(case__in=kept.values("case")))
+def _add_sets(models: list[Results], versions: list[Version | None]) -> None:
+    """What each model's set version says of its cases."""
+    for version in set(filter(None, versions)):
+        members = version.members
+        ids = np.fromiter(members.values_list("case_id", flat=True), np.int64)
+        promoted = members.exclude(case__in=headline_case_ids(version))
+        picked = list(map(case_code, promoted.values_list("case__hash", flat=True)))
+        kept = members.exclude(regression=[]).values_list("case__hash", "regression")
+        targets = {case_code(key): each for key, each in kept}
+        known: dict[int | None, str] = {}
+        for results in (m for m, own in zip(models, versions, strict=True) if own == version):
+            results.picked, results.targets = picked, targets
+            present = [results.cases[code].id or 0 for code in np.unique(results.case).tolist()]
+            if (absent := np.setdiff1d(ids, present).tolist()) and not known:
+                known = {id: name for name, id in _cases(members.values("case"))[0].values()}
+            results.missing = sorted(known[pk] for pk in absent)

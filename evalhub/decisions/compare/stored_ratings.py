@@ -1,7 +1,7 @@
 """The ratings in a workspace that a comparison may use."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
@@ -98,3 +98,18 @@ def lowest_reviews(outputs: QuerySet[Output]) -> dict[int, dict[str, float]]:
 def _named(definition: str, scores: Sequence[int | None]) -> Iterable[tuple[str, int]]:
     pairs = zip(read_definition(definition).dimensions, scores, strict=False)
     return [(dimension.name, score) for dimension, score in pairs if score is not None]
+
+
+def best_study(runs: Sequence[Run]) -> Study | None:
+    """Of the studies that rated the most of these runs, the newest."""
+    rated = _usable().filter(item__output__run__in=runs, item__population__study__isnull=False)
+    counts = Counter(
+        s for s, _ in rated.values_list("item__population", "item__output__run").distinct()
+    )
+    best = max(counts, key=lambda study: (counts[study], study), default=None)
+    return Study.objects.select_related("population__rubric").filter(pk=best).first()
+
+
+def newest_rated() -> Study | None:
+    rated = _usable().filter(item__population=OuterRef("pk"))
+    return Study.objects.filter(Exists(rated)).select_related("population__rubric").last()

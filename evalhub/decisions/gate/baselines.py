@@ -4,6 +4,7 @@ from django.db.models import Max, Q, QuerySet
 
 from evalhub.decisions.gate.models import Pin
 from evalhub.decisions.gate.outcomes import some
+from evalhub.decisions.gate.policy import Screen, load_policy
 from scoring.activity.log import record
 from scoring.db import exclusive
 from scoring.errors import BadInput
@@ -32,7 +33,10 @@ def pin(run: Run, name: str, *, by: str) -> Pin:
 
 
 def find_run(reference: str, *, beside: Run | None = None) -> Run:
-    """By id, baseline name, alias or snapshot: the newest, if possible on the set of `beside`."""
+    """By id, baseline name, alias or snapshot: the newest run of that name.
+
+    If there is a choice, it takes one on the set of `beside`, or else one that is no screening.
+    """
     runs = Run.objects.visible().select_related("set_version__eval_set").order_by("-pk")
     if reference.isprintable() and reference:
         is_id = reference.isdecimal() and len(reference) < 18
@@ -42,7 +46,10 @@ def find_run(reference: str, *, beside: Run | None = None) -> Run:
             return pinned.run
         named = runs.filter(Q(alias=reference) | Q(model=reference))
         others = named.exclude(pk=beside.pk) if beside else named
-        alike = others.filter(set_version__eval_set=_set_of(beside)) if beside else others
+        if beside:
+            alike = others.filter(set_version__eval_set=_set_of(beside))
+        else:
+            alike = others.exclude(pk__in=screening_runs(load_policy().screen))
         if run := alike.first() or others.first() or named.first():
             return run
     known = some([*current_pins().values_list("name", flat=True), *(r.model for r in runs[:20])])
@@ -50,6 +57,13 @@ def find_run(reference: str, *, beside: Run | None = None) -> Run:
         f"“{reference}” is no file, run id, baseline, alias or snapshot. "
         f"Known: {known or 'no run yet'}."
     )
+
+
+def screening_runs(policy: Screen) -> QuerySet[Run]:
+    """Finished or not, the newest first."""
+    name, _, number = (policy.set or "").partition("@")
+    runs = Run.objects.filter(set_version__eval_set__name=name).order_by("-pk")
+    return runs.filter(set_version__number=int(number)) if number.isdecimal() else runs
 
 
 def usual_pin(run: Run) -> Pin | None:

@@ -25,16 +25,16 @@ def metric_findings(candidate: Results, baseline: Results | None, gate: Gate) ->
             yield _against_minimum(metric, candidate, gate.minimums[metric.name])
         if baseline and metric.name not in gate.ignore:
             yield _against_baseline(metric, candidate, baseline, gate)
-        elif not baseline and gate.requires(metric) and metric.name not in gate.minimums:
-            why = "there is no baseline, and the policy sets no minimum"
-            if metric.name not in gate.hard_checks:
-                yield _unmeasured("baseline", metric.name, why, required=True)
+        elif not baseline and metric.name not in (*gate.minimums, *gate.hard_checks):
+            why, required = "there is no baseline, and it has no minimum", gate.requires(metric)
+            if required or not metric.is_rate:
+                yield _unmeasured("rubric", metric.name, why, required=required)
     if baseline is None:
         why = "there is no baseline. Pin one, or give one"
         yield _unmeasured("baseline", "A drop in any metric", why, required=False)
     if all(metric.is_rate for metric in metrics):
         why = "no output has a rating, and checks alone can pass a poor model"
-        yield _unmeasured("baseline", "The rubric", why, required=WHOLE_RUBRIC in gate.require)
+        yield _unmeasured("rubric", "The rubric", why, required=WHOLE_RUBRIC in gate.require)
     names = [metric.name for metric in metrics]
     needed = {*gate.require, *gate.minimums}
     for name in sorted({*needed, *gate.tolerances, *gate.ignore} - {*names, WHOLE_RUBRIC}):
@@ -77,7 +77,8 @@ def _evidence(metric: Metric, *models: Results) -> tuple[list[Series], str]:
 
 
 def _against_baseline(metric: Metric, candidate: Results, baseline: Results, gate: Gate) -> Finding:
-    unmeasured = partial(_unmeasured, "baseline", metric.name, required=gate.requires(metric))
+    rule = "baseline" if metric.is_rate else "rubric"
+    unmeasured = partial(_unmeasured, rule, metric.name, required=gate.requires(metric))
     try:
         (ours, theirs), source = _evidence(metric, candidate, baseline)
     except Unmeasured as why:
@@ -86,7 +87,7 @@ def _against_baseline(metric: Metric, candidate: Results, baseline: Results, gat
     change = found.estimate.value
     if change is None or found.units < FEWEST_CASES:
         return unmeasured(f"only {counted(found.units, 'case has', 'cases have')} it for both")
-    finding, allowed = partial(Finding, "baseline", metric.name), metric.distance(tolerance)
+    finding, allowed = partial(Finding, rule, metric.name), metric.distance(tolerance)
     said = f"{metric.name} is {_moved(metric, found)}{source}"
     if found.estimate.below(-tolerance):
         fell = sorted(zip(found.moves.tolist(), found.cases.tolist(), strict=True))[:3]
@@ -99,12 +100,14 @@ def _against_baseline(metric: Metric, candidate: Results, baseline: Results, gat
     # What applies to a corner of the set would hold up every candidate, however large the set.
     is_corner = metric.is_rate and 2 * found.units < min(candidate.size, baseline.size)
     if is_corner and change >= -tolerance:
-        return unmeasured(f"it applies to {found.units:,}, {too_few}")
+        return unmeasured(f"it applies to only {found.units:,}: {too_few}")
     if (gap := abs(change + tolerance)) < tolerance / 10 or not gap:
         advice = "It is so near the tolerance that only very many more cases would settle it."
     else:
         needed = found.cases_to_show(gap, ALPHA if change > -tolerance else ALPHA / 2)
         advice = f"About {needed:,} cases in all would likely settle it."
+    if found.estimate.below(0):
+        too_few = f"a real drop, on too few cases to tell whether it is more than {allowed}"
     return finding(Status.INCONCLUSIVE, f"{said}: {too_few}. {advice}")
 
 

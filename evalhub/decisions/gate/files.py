@@ -6,6 +6,7 @@ from evalhub.decisions.compare.files import Progress, models_in, of_outputs
 from evalhub.decisions.compare.results import Results
 from evalhub.decisions.gate.baseline_file import is_baseline_file, read_baseline
 from evalhub.decisions.gate.outcomes import some
+from evalhub.decisions.gate.policy import Policy
 from scoring.errors import BadInput
 
 SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".xlsx", ".zip")
@@ -19,6 +20,14 @@ def as_file(reference: str, folder: Path = Path()) -> Path | None:
     except (OSError, ValueError):
         return None
     return path if reference and (is_there or path.suffix.lower() in SUFFIXES) else None
+
+
+def policy_baseline(policy: Policy) -> Results | str | None:
+    """The file that the policy names, read; or else the name of a run."""
+    path = as_file(policy.gate.baseline or "", policy.folder)
+    return (
+        read_model(path, None, "--baseline and --baseline-model") if path else policy.gate.baseline
+    )
 
 
 def read_model(

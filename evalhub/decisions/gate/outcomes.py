@@ -1,11 +1,13 @@
 """What each of the gate's rules found, and the verdict that follows."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
 NAMED_CASES = 5
+HEADINGS = ("Failed", "Inconclusive", "Unmeasured", "Passed")
 
 
 class Status(StrEnum):
@@ -36,13 +38,22 @@ class Outcome:
         found = {finding.status for finding in self.findings}
         return next((s for s in (Status.FAIL, Status.INCONCLUSIVE) if s in found), Status.PASS)
 
-    def sentences(self, *statuses: Status) -> list[str]:
-        return [f.sentence for status in statuses for f in self.findings if f.status is status]
+    def sentences(self, status: Status) -> list[str]:
+        return _merged(found for found in self.findings if found.status is status)
 
     @property
     def reasons(self) -> list[str]:
-        """What stands in the way: nothing, for a pass."""
-        return self.sentences(Status.FAIL, Status.INCONCLUSIVE)
+        """What decided the verdict, and any part of the rubric that it could not take in."""
+        blocking = [] if self.verdict is Status.PASS else self.sentences(self.verdict)
+        gaps = (f for f in self.findings if f.rule == "cases" and f.status is Status.INCONCLUSIVE)
+        unrated = (f for f in self.findings if f.rule == "rubric" and f.status is Status.UNMEASURED)
+        return list(dict.fromkeys([*blocking, *_merged(gaps), *_merged(unrated)]))
+
+    @property
+    def sections(self) -> list[tuple[str, list[str]]]:
+        """Every sentence, under a heading for its status."""
+        found = zip(HEADINGS, map(self.sentences, Status), strict=True)
+        return [(heading, sentences) for heading, sentences in found if sentences]
 
     @property
     def headline(self) -> str:
@@ -61,6 +72,18 @@ class Outcome:
             "baseline": self.baseline or None,
             "findings": [asdict(f) | {"status": f.status.value} for f in self.findings],
         }
+
+
+def _merged(findings: Iterable[Finding]) -> list[str]:
+    """Findings that differ in nothing but their subject share one sentence."""
+    subjects = defaultdict(list)
+    for found in findings:
+        subject = found.subject if found.sentence.startswith(f"{found.subject} ") else ""
+        subjects[found.sentence.removeprefix(subject)].append(subject)
+    return [
+        f"Each of {', '.join(names)}{rest}" if names[1:] and all(names) else names[0] + rest
+        for rest, names in subjects.items()
+    ]
 
 
 def some(names: Iterable[str]) -> str:

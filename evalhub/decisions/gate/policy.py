@@ -6,9 +6,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from evalhub.decisions.compare.budgets import Amount, Budgets, Share, read_policy
+from evalhub.decisions.compare.budgets import Amount, Budgets, Share
 from evalhub.decisions.compare.results import ALL_CHECKS, Metric
+from evalhub.decisions.config_tables import read_table
 from evalhub.workspace import home
+from scoring.errors import BadInput
 from scoring.providers.config import load_config
 from scoring.providers.tables import Table
 from scoring.stats.estimates import FEWEST_CASES
@@ -42,6 +44,7 @@ class Screen(Table):
     set: str | None = None
     metric: str = ALL_CHECKS
     bar: Share | None = None
+    template: str | None = None
 
 
 @dataclass(frozen=True)
@@ -54,9 +57,15 @@ class Policy:
 
 def load_policy() -> Policy:
     config = load_config(home())
+    try:
+        gate = read_table("gate", Gate, config.gate)
+        budgets = read_table("budgets", Budgets, config.budgets)
+        screen = read_table("screen", Screen, config.screen)
+    except BadInput as mistake:
+        raise BadInput(f"{config.path}: {mistake}") from None
     return Policy(
-        read_policy(config, "gate", Gate),
-        read_policy(config, "budgets", Budgets),
-        read_policy(config, "screen", Screen),
+        gate,
+        budgets,
+        screen,
         config.path.parent if config.path else Path(),
     )

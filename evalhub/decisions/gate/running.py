@@ -9,7 +9,7 @@ from evalhub.decisions.compare.stored import finish_scoring, of_run
 from evalhub.decisions.compare.stored_ratings import rated_studies
 from evalhub.decisions.gate.baseline_file import write_baseline
 from evalhub.decisions.gate.baselines import current_pins, find_run, usual_pin
-from evalhub.decisions.gate.files import as_file, read_model
+from evalhub.decisions.gate.files import policy_baseline
 from evalhub.decisions.gate.models import GateResult
 from evalhub.decisions.gate.outcomes import Finding, Outcome, Status
 from evalhub.decisions.gate.policy import Policy, load_policy
@@ -73,8 +73,7 @@ def _baseline(
     run: Run, given: Run | Results | str | None, policy: Policy
 ) -> tuple[Run | Results | None, str]:
     """The baseline, and the name that it is pinned under, if it was found by that."""
-    if not given and (given := policy.gate.baseline) and (path := as_file(given, policy.folder)):
-        return read_model(path, None, "a file of its own"), ""
+    given = given or policy_baseline(policy)
     if not given:
         usual = usual_pin(run)
         return (usual.run, usual.name) if usual else (None, "")

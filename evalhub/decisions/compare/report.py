@@ -1,0 +1,46 @@
+"""The self-contained report. Like every report, it holds figures but no prompt or drawing."""
+
+from typing import Any
+
+from evalhub import assets
+from evalhub.decisions.compare.comparison import MOVED_CASES, Comparison, Table
+from evalhub.decisions.compare.decision import Decision
+from evalhub.reports import render_report
+from scoring.stats.bootstrap import DRAWS, SEED
+
+
+def overview(comparison: Comparison) -> list[tuple[Table, list[Any]]]:
+    """For each metric, every model's mean or None."""
+    rows = []
+    for table in comparison.tables:
+        by_name = {mean.model.name: mean for mean in table.means}
+        rows.append((table, [by_name.get(model.name) for model in comparison.models]))
+    return rows
+
+
+def comparison_report(comparison: Comparison, decision: Decision, subject: str = "") -> str:
+    sections = [
+        {
+            "table": table,
+            "tags": {tag: table.by_tag(tag) for tag in comparison.tags},
+            "moved": [
+                (pair, [(comparison.case_name(code), *means) for code, *means in moved])
+                for pair in table.pairs
+                if (moved := pair.difference.moved_most(MOVED_CASES))
+            ],
+        }
+        for table in comparison.tables
+    ]
+    context = {
+        "comparison": comparison,
+        "subject": subject,
+        "overview": overview(comparison),
+        "decision": decision,
+        "plot": decision.plot(),
+        "seed": SEED,
+        "draws": DRAWS,
+        "sections": sections,
+    }
+    styles = (assets.STATIC / name for name in ("evalhub.css", "decisions.css"))
+    style = "".join(path.read_text(encoding="utf-8") for path in styles)
+    return render_report("decisions/report.html", context | {"style": style})
