@@ -6,9 +6,13 @@ from django.urls import path
 from annotation.studies.models import Study
 from annotation.triage.queue import Filter
 from evalhub.accounts.models import Person
+from evalhub.decisions.alerts.models import Alert
+from evalhub.decisions.rollouts.models import Rollout
 from evalhub.pages.access import Request, for_anyone, for_reviewers
 from scoring.evalsets.models import Version
 from scoring.jobs.models import Job
+
+MOST_ALERTS = 5
 
 
 @for_reviewers
@@ -22,6 +26,9 @@ def home(request: Request) -> HttpResponse:
         "failures": Filter().failures().count(),
         "suspected": Filter("suspected").failures().count(),
         "drafts": Version.objects.filter(number=None).select_related("eval_set"),
+        "alerts": Alert.objects.open().order_by("-pk")[:MOST_ALERTS],
+        "alert_count": Alert.objects.open().count(),
+        "rollouts": Rollout.objects.filter(state=Rollout.State.RUNNING).order_by("pk"),
         "alone": Person.objects.count() == 1,
         "jobs": Job.objects.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING)).order_by("pk"),
     }

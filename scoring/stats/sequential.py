@@ -48,7 +48,9 @@ def mean(arm: Arm, alpha: float = 0.05) -> Estimate:
         return Estimate(arm.mean if arm.users else None, units=arm.users, why=TOO_FEW)
     margin = critical_value(arm.users, alpha) * sqrt(arm.error_variance)
     low, high = arm.mean - margin, arm.mean + margin
-    return Estimate(arm.mean, (max(low, 0), min(high, 1)) if arm.is_rate else (low, high), arm.users)
+    return Estimate(
+        arm.mean, (max(low, 0), min(high, 1)) if arm.is_rate else (low, high), arm.users
+    )
 
 
 def difference(new: Arm, old: Arm, alpha: float = 0.05) -> Estimate:

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -18,7 +20,6 @@ class Alert(models.Model):
         SNAPSHOT = "snapshot"
         ROLLOUT = "rollout"
         SCHEDULE = "schedule"
-        TEST = "test"
 
     kind = models.CharField(max_length=16, choices=Kind)
     key = models.CharField(max_length=64)  # A hash of what it is about.
@@ -42,13 +43,22 @@ class Alert(models.Model):
 
 
 class Check(models.Model):
-    """A run held against the reference of its series: the same alias, set version and template."""
+    """A run held against the reference of its series: the same alias, set version and prompt."""
 
     run = models.OneToOneField("runs.Run", models.CASCADE, primary_key=True, related_name="drift")
     series = models.CharField(max_length=64, db_index=True)
     reference = models.ForeignKey("runs.Run", models.CASCADE, null=True, related_name="+")
     is_reference = models.BooleanField(default=False)  # For the runs that follow.
+    answered = models.JSONField(default=list)  # The snapshots that its replies named.
     findings = models.JSONField(default=list)
+
+    @property
+    def drifted(self) -> list[dict[str, Any]]:
+        return [finding for finding in self.findings if finding["drifted"]]
+
+    @property
+    def address(self) -> str:
+        return f"/decisions/alerts/runs/{self.pk}/"
 
 
 class Sighting(models.Model):

@@ -32,7 +32,6 @@ class Migration(migrations.Migration):
                             ("snapshot", "Snapshot"),
                             ("rollout", "Rollout"),
                             ("schedule", "Schedule"),
-                            ("test", "Test"),
                         ],
                         max_length=16,
                     ),
@@ -73,6 +72,7 @@ class Migration(migrations.Migration):
                 ),
                 ("series", models.CharField(db_index=True, max_length=64)),
                 ("is_reference", models.BooleanField(default=False)),
+                ("answered", models.JSONField(default=list)),
                 ("findings", models.JSONField(default=list)),
                 (
                     "reference",

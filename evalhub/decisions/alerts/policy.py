@@ -1,0 +1,87 @@
+"""The [alerts] table: what to re-run, how much drift matters, and whom to tell."""
+
+import re
+from typing import Annotated, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, field_validator, model_validator
+
+from evalhub.decisions.config_tables import read_table
+from scoring.errors import BadInput
+from scoring.hashing import digest
+from scoring.providers import Config
+from scoring.providers.tables import Table
+
+Tolerance = Annotated[float, Field(ge=0)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Rerun(Table):
+    model: str
+    set: str
+    template: str | None = None
+    samples: int = Field(default=1, ge=1, le=100)
+    every_hours: float = Field(default=24.0, ge=0.25, le=24 * 366)
+    spending_cap: float | None = Field(default=None, gt=0)
+
+    def __str__(self) -> str:
+        return f"“{self.model}” on {self.set}"
+
+    @property
+    def key(self) -> str:
+        return digest(self.model, self.set, self.template, self.samples)
+
+
+class Policy(Table):
+    webhook_url: str | None = None
+    webhook_url_env: str | None = None  # For an address that is a secret itself, as Slack's are.
+    webhook_secret_env: str | None = None
+    rate_tolerance: Share = 0.05
+    level_tolerance: Tolerance = 0.1
+    error_tolerance: Share = 0.02
+    latency_tolerance: Tolerance = 0.25
+    kappa_tolerance: Share = 0.1
+    reruns: list[Rerun] = Field(default=[], max_length=100)
+
+    @field_validator("webhook_url")
+    @classmethod
+    def _web_address(cls, url: str | None) -> str | None:
+        if url is not None and not is_web_address(url):
+            raise ValueError("should be an http or https address with no password in it")
+        return url
+
+    @field_validator("webhook_url_env", "webhook_secret_env")
+    @classmethod
+    def _variable_name(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            raise ValueError("should name an environment variable in capitals, not hold its value")
+        return name
+
+    @model_validator(mode="after")
+    def _one_address(self) -> Self:
+        if self.webhook_url and self.webhook_url_env:
+            raise ValueError("should have webhook_url or webhook_url_env, not both")
+        return self
+
+    @property
+    def has_webhook(self) -> bool:
+        return bool(self.webhook_url or self.webhook_url_env)
+
+
+def is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        return False
+    return bool(sound and "@" not in parts.netloc and re.fullmatch("[!-~]+", url))
+
+
+def read_policy(config: Config) -> Policy:
+    policy = read_table("alerts", Policy, config.alerts, reruns=Rerun)
+    for number, rerun in enumerate(policy.reruns, 1):
+        if rerun.model not in config.models:
+            raise BadInput(f"alerts.reruns[{number}].model names none of [models].")
+        if rerun.template and rerun.template not in config.templates:
+            raise BadInput(f"alerts.reruns[{number}].template names none of [templates].")
+    return policy
