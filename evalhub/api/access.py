@@ -29,8 +29,12 @@ class Bearer(HttpBearer):
         """Runs before anything reads the body."""
         found = tokens.authorize(request, *self.scopes)
         length = request.META.get("CONTENT_LENGTH") or ""
+        if not length and "Transfer-Encoding" in request.headers:  # Django would read none of it.
+            raise tokens.Refused(411, "Send the body with a Content-Length.")
         if length.isdecimal() and int(length) > self.body_bytes:
             raise tokens.Refused(413, f"That is over the limit of {self.body_bytes / MB:,g} MB.")
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            raise tokens.Refused(400, "The address holds a NUL character.")
         return found
 
 

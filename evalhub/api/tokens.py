@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Collection
 from datetime import timedelta
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
@@ -12,6 +11,7 @@ from django.utils import timezone
 from evalhub.accounts.models import Person
 from evalhub.api.models import Scope, Token
 from scoring.activity.log import record
+from scoring.db import exclusive
 from scoring.errors import BadInput
 from scoring.hashing import digest
 from scoring.names import clean_name
@@ -28,7 +28,7 @@ class Refused(Exception):
         super().__init__(message)
 
 
-@transaction.atomic
+@exclusive()
 def create(
     person: Person, name: str, scopes: Collection[str], *, days: int | None = None, by: str
 ) -> tuple[Token, str]:
@@ -55,7 +55,7 @@ def create(
     return token, secret
 
 
-@transaction.atomic
+@exclusive()
 def revoke(pk: int, *, by: str) -> Token:
     if not (token := listed().filter(pk=pk).first()):
         raise BadInput(f"There is no token {pk}.")

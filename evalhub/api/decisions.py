@@ -1,0 +1,132 @@
+"""Comparing models, gating runs and pinning baselines. Statistics are imported late."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from django.http import HttpResponseBase
+from ninja import Field, Query, Router, Schema
+
+from evalhub.api.access import Request, actor, needs
+from evalhub.api.models import Scope
+from evalhub.api.paging import Page, Paging, page
+from evalhub.api.runs import finished
+from evalhub.api.schemas import Id, Input, Json, Name, PathId, answers_with
+from evalhub.api.tokens import Refused
+from evalhub.decisions.gate import baselines
+from evalhub.decisions.gate.models import GateResult, Pin
+from evalhub.pages.responses import download
+from evalhub.pages.studies import find
+from scoring.errors import BadInput
+from scoring.names import counted
+from scoring.runs.models import Run
+from scoring.runs.scoring import unscored
+
+router = Router(tags=["decisions"])
+MAX_COMPARED = 20
+SCORED_AT_ONCE = 100  # More would hold a web worker for too long.
+
+
+class Compared(Schema):
+    runs: Annotated[list[Id], Field(min_length=1, max_length=MAX_COMPARED)]
+
+
+class Gating(Input):
+    baseline: Id | Name | None = Field(
+        None,
+        description="A run's id, a pinned name, an alias or a snapshot. Default: the policy's.",
+    )
+
+
+class GateOut(Schema):
+    id: int
+    run: int = Field(validation_alias="run_id")
+    verdict: Literal["pass", "fail", "inconclusive"]
+    reasons: list[str]
+    baseline: str
+    findings: list[Json] = Field(description="Every rule's outcome, the unmeasured ones too.")
+    by: str
+    created_at: datetime
+
+
+class NewPin(Input):
+    name: Name
+    run: Id
+
+
+class PinOut(Schema):
+    name: str
+    run: int = Field(validation_alias="run_id")
+    by: str
+    created_at: datetime
+
+
+@router.get("/studies/{id}/comparison", response=Json)
+def compare_study(request: Request, id: PathId, judge: Query[Name | None] = None) -> Json:
+    """As `evalhub compare --json` prints it. With a judge, its scores corrected by people's."""
+    from evalhub.decisions.compare.stored import of_study
+
+    return _comparison(of_study(find(id), judge))
+
+
+@router.get("/comparison", response=Json)
+def compare_runs(request: Request, compared: Query[Compared]) -> Json:
+    """Checks, scorecard lines and budgets. Rubric scores belong to a study: compare that."""
+    from evalhub.decisions.compare.stored import of_runs
+
+    return _comparison(of_runs([finished(pk) for pk in dict.fromkeys(compared.runs)]))
+
+
+@router.post("/runs/{id}/gate", response={201: GateOut}, auth=needs(Scope.RELEASE))
+def gate(request: Request, id: PathId, terms: Gating) -> GateResult:
+    """Gate the run by the server's evalhub.toml, on record. Any verdict is a 201."""
+    from evalhub.decisions.gate.running import gate_run
+
+    baseline = _scored(terms.baseline) if isinstance(terms.baseline, int) else terms.baseline
+    return gate_run(_scored(id), baseline=baseline, by=actor(request))
+
+
+@router.get("/runs/{id}/gate", response=Page[GateOut])
+def list_gate_results(request: Request, id: PathId, paging: Query[Paging]) -> Json:
+    """Newest first."""
+    return page(request, paging, finished(id).gate_results.order_by("-pk"))
+
+
+@router.get("/runs/{id}/baseline", openapi_extra=answers_with("application/jsonl"))
+def export_baseline(request: Request, id: PathId) -> HttpResponseBase:
+    """The file that `evalhub gate --baseline` takes. It holds no private prompt."""
+    from evalhub.decisions.gate import running
+
+    return download(running.export_baseline(_scored(id)), "baseline", "jsonl")
+
+
+@router.get("/baselines", response=Page[PinOut])
+def list_baselines(request: Request, paging: Query[Paging], history: bool = False) -> Json:
+    """Newest first. With `history`, what each name meant before too."""
+    return page(request, paging, baselines.history() if history else baselines.current_pins())
+
+
+@router.post("/baselines", response=PinOut, auth=needs(Scope.RELEASE))
+def pin_baseline(request: Request, new: NewPin) -> Pin:
+    return baselines.pin(finished(new.run), new.name, by=actor(request))
+
+
+def _scored(pk: int) -> Run:
+    run = finished(pk)
+    if (left := unscored().filter(run=run).count()) > SCORED_AT_ONCE:
+        raise Refused(
+            409, f"Run {pk} has {counted(left, 'output')} still to score. Ask again soon."
+        )
+    return run
+
+
+def _comparison(models: Any) -> Json:
+    from evalhub.decisions.compare.as_json import as_json
+    from evalhub.decisions.compare.comparison import Comparison
+    from evalhub.decisions.compare.decision import decide
+    from evalhub.decisions.gate.policy import load_policy
+
+    policy = load_policy()
+    comparison = Comparison(models, policy.gate.tolerance)
+    if (table := comparison.table(None)) is None:
+        raise BadInput("There are no scores to compare. For a judge's, name the judge.")
+    return as_json(comparison, decide(table, policy.budgets))
