@@ -32,7 +32,7 @@ class Entry:
 
 def shaped(record: object, shape: type[T], row: int | None = None) -> T:
     try:
-        return msgspec.convert(record, shape)
+        return msgspec.convert(record, shape, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
         cause = f"This is not as the tool writes it: {cells.storable(str(error))}."
         raise BadInput(cause, row=row) from None

@@ -92,17 +92,18 @@ class Sample(Struct):
 
 
 def entries(path: Path, report: Report) -> Iterator[Entry]:
-    with scanning(path, report) as (scanner, tell):
-        spec = None
+    with scanning(path, report) as (scanner, _):
+        header = {}
         for key in scanner.keys():  # noqa: SIM118
-            if key == "samples" and spec and scanner.peek() == "[":
-                for row, record in scanner.items():
-                    tell()
-                    yield from _entry(row, record, spec.model)
-            elif key == "eval":
-                spec = shaped(scanner.value(), Spec)
-            else:
-                scanner.skip()
+            if key == "eval":
+                header[key] = scanner.value()
+                break
+            scanner.skip()
+    model = shaped(header, Header).eval.model
+    with scanning(path, report) as (scanner, tell):
+        for row, record in scanner.rows_at("samples"):
+            tell()
+            yield from _entry(row, record, model)
 
 
 def archived_entries(path: Path, report: Report) -> Iterator[Entry]:

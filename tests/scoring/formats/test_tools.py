@@ -172,7 +172,9 @@ def test_a_sample_that_unzips_past_the_limit_is_refused(tmp_path, monkeypatch, r
 
 @pytest.mark.parametrize("name", ["label-studio.json", "promptfoo.json", "inspect.json"])
 def test_a_file_that_windows_saved_again_reads_the_same(name, file):
-    text = json.dumps(made(name), indent=2, sort_keys=True, ensure_ascii=False)
+    document = made(name)
+    document = dict(reversed(document.items())) if isinstance(document, dict) else document
+    text = json.dumps(document, indent=2, ensure_ascii=False)
 
     assert scores(file(text.replace("\n", "\r\n").encode("utf-16"))) == scores(MADE / name)
 
