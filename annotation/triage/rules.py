@@ -35,8 +35,6 @@ def causes(opinions: Sequence[Opinion], rubric: RubricSpec, overlap: int) -> set
             detail = f"{', '.join(sorted(low))} gave {lowest}"
             found.add(Cause("suspected", dimension.name, detail, passing))
         elif len(people) >= overlap and 2 * len(low) > len(people):
-            detail = (
-                f"{len(low)} of {len(people)} {'people' if people[1:] else 'person'} gave {lowest}"
-            )
+            detail = f"{len(low)} of {len(people)} gave {lowest}"
             found.add(Cause("lowest", dimension.name, detail, passing))
     return found

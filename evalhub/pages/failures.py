@@ -143,7 +143,7 @@ def _detail(
 
 @require_POST
 def decide(request: Request) -> HttpResponse:
-    data, by = request.POST, request.user.username
+    data, shown, by = request.POST, request.GET.copy(), request.user.username
     ids, note, action = _chosen(request), data.get("note", "").replace("\0", ""), data.get("action")
     if action in ("promote", "promote_edited"):
         edits = _edits(data) if action == "promote_edited" else None
@@ -157,6 +157,8 @@ def decide(request: Request) -> HttpResponse:
         queue.send_to_review(ids)
         done = "sent to blind review"
     elif action == "undo":
+        if _filter(shown).tab in ("open", "suspected"):  # Back to the case that was just decided.
+            shown["case"] = str(queue.find_failures(ids[:1])[0].case_id)
         promotion.undo(ids)
         done = "put back in the queue"
     else:
@@ -164,7 +166,7 @@ def decide(request: Request) -> HttpResponse:
     if action not in ("send", "undo") and len(ids) <= 1000:
         request.session[LAST_DECIDED] = ids
     messages.success(request, f"{counted(len(ids), 'failure')} {done}.")
-    return redirect(f"/failures/?{request.GET.urlencode()}")
+    return redirect(f"/failures/?{shown.urlencode()}")
 
 
 def _chosen(request: Request) -> list[int]:

@@ -10,7 +10,7 @@ from annotation.studies.imports import unmixed_warning
 from annotation.studies.models import Study
 from evalhub.pages.access import Request, back
 from evalhub.pages.responses import cleaned, download, table_format
-from evalhub.pages.study_forms import ExtendForm, NewStudyForm, RunsField, SettingsForm
+from evalhub.pages.study_forms import ExtendForm, NewStudyForm, SettingsForm
 from scoring.errors import BadInput
 from scoring.names import counted
 from scoring.runs.models import Output, Run
@@ -56,9 +56,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         study.population.items.filter(gold=False).values_list("output__run", flat=True).distinct()
     )
     extend_form = ExtendForm(initial={"cases": sampled})
-    extend_form.fields["runs"] = RunsField(
-        Run.objects.visible().exclude(pk__in=filter(None, models)), label="Add runs", required=False
-    )
+    extend_form.offer(Run.objects.visible().exclude(pk__in=filter(None, models)))
     settings = {
         "overlap": None if study.overlap_is_default else study.overlap,
         "reviewers": study.reviewers.all(),

@@ -99,3 +99,8 @@ class SettingsForm(forms.Form):
 class ExtendForm(forms.Form):
     cases = forms.IntegerField(label="Cases in the sample", required=False, min_value=1)
     runs = RunsField(label="Add runs", required=False)
+
+    def offer(self, runs: QuerySet[Run]) -> None:
+        self.fields["runs"] = RunsField(runs, label="Add runs", required=False)
+        if not runs.exists():
+            del self.fields["runs"]
