@@ -17,11 +17,13 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from evalhub.clock import keep_time
 from scoring.errors import BadInput
 
 WEB_WORKERS = 2
 THREADS_EACH = 4
 LOOK_FOR_WORK_S = 0.3
+AFTER_A_FAULT_S = 5
 SETTLE_S = 1  # The first pages come before any background work.
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
@@ -49,6 +51,7 @@ def serve(host: str, port: int) -> None:
     stop = threading.Event()
     supervisor = threading.Thread(target=_supervise, args=[stop])
     supervisor.start()
+    keep_time(stop)
     try:
         Granian(
             "evalhub.wsgi:application",
@@ -92,12 +95,15 @@ def _supervise(stop: threading.Event) -> None:
     command = [sys.executable, "-P", "-m", "evalhub", "worker", "--until-idle"]
     while not stop.wait(LOOK_FOR_WORK_S):
         try:
-            if (worker is None or worker.poll() is not None) and waiting().exists():
+            if worker and (status := worker.poll()) is not None:
+                worker = None
+                stop.wait(AFTER_A_FAULT_S if status > 0 else 0)  # It would only fail again.
+            elif worker is None and waiting().exists():
                 worker = subprocess.Popen(command, stdin=subprocess.DEVNULL)
         except DatabaseError:
             logger.exception("Could not look for background work")
             connection.close()
-            stop.wait(5)
+            stop.wait(AFTER_A_FAULT_S)
     if worker:
         worker.terminate()
         worker.wait()

@@ -1,9 +1,11 @@
 """One output: its drawing, scorecard, ratings, raw reply and provenance."""
 
+import json
+
 from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
-from django.urls import path
+from django.urls import path, re_path
 from django.views.decorators.http import require_POST
 
 from annotation.studies import cover
@@ -13,6 +15,8 @@ from evalhub.pages.responses import download, number, numbers, picture
 from evalhub.pages.tags import figure
 from evalhub.pages.tiles import rated_tiles, tiles
 from scoring.runs.blinding import blinded, printable
+from scoring.runs.calls import archive
+from scoring.runs.calls.models import Call
 from scoring.runs.models import Output, ScorecardDetail
 from scoring.runs.scoring import score_now
 from scoring.svg.scorecard.card import LINES
@@ -23,7 +27,7 @@ COVERED = "This output is covered, because you could still be dealt it."
 
 def find(pk: int) -> Output:
     visible = Output.objects.filter(run__ready=True).select_related(
-        "case", "run__set_version__eval_set"
+        "case", "call", "run__set_version__eval_set"
     )
     return get_object_or_404(visible, pk=pk)
 
@@ -44,6 +48,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
             "rated": rated_tiles(request, output.items.order_by("pk").values_list("pk", flat=True)),
             "failure": Failure.objects.filter(output=output).first(),
             "reply": printable(reply[:SHOWN_CHARACTERS]),
+            "sent": output.call and json.dumps(output.call.sent, ensure_ascii=False),
             "is_cut": len(reply) > SHOWN_CHARACTERS,
             "siblings": siblings.select_related("run").order_by("run__model", "sample")[:100],
         }
@@ -67,6 +72,24 @@ def raw(request: Request, pk: int) -> HttpResponseBase:
     if cover.show(request.user.rater_id, [pk]):
         return refusal(request, COVERED, 403)
     return download([bytes(output.reply.body)], f"{output.case.name} {output.run.model}", "txt")
+
+
+def call(request: Request, pk: str, part: str) -> HttpResponseBase:
+    output = find(int(pk))
+    if cover.show(request.user.rater_id, [output.pk]):
+        return refusal(request, COVERED, 403)
+    return archived(output.call, part)
+
+
+def archived(call: Call | None, part: str) -> HttpResponseBase:
+    """A call's request or answer, as it went over the wire."""
+    content_hash = call and (call.request_hash if part == "request" else call.reply_hash)
+    if not (call and content_hash):
+        raise Http404
+    try:
+        return download([archive.read(content_hash)], f"call {call.pk} {part}", "txt")
+    except FileNotFoundError:
+        raise Http404 from None
 
 
 @require_POST
@@ -101,5 +124,6 @@ urlpatterns = [
     path("outputs/<int:pk>/reference", reference, name="reference"),
     path("outputs/<int:pk>/reply", raw, name="reply"),
     path("outputs/<int:pk>/measure", measure, name="measure"),
+    re_path(r"^outputs/(?P<pk>\d+)/call/(?P<part>request|answer)$", call, name="output_call"),
     path("outputs/uncover", uncover, name="uncover"),
 ]

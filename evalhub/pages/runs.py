@@ -7,6 +7,7 @@ from django.urls import path
 
 from evalhub.pages.access import Request
 from evalhub.pages.responses import numbers, page_of
+from evalhub.pages.run_calls import calls_context
 from evalhub.pages.tiles import tiles
 from scoring.runs.models import Output, Run
 from scoring.runs.scoring import unscored
@@ -19,9 +20,7 @@ SAMPLES_SHOWN = 4
 
 
 def runs(request: Request) -> HttpResponse:
-    page = page_of(
-        request, Run.objects.visible().select_related("set_version__eval_set").order_by("-pk")
-    )
+    page = page_of(request, Run.objects.listed())
     broken = (
         Output.objects.filter(run__in=[run.pk for run in page])
         .exclude(problem="")
@@ -30,14 +29,22 @@ def runs(request: Request) -> HttpResponse:
     cut_off = Q(problem=Problem.CUT_OFF.value)
     counts = broken.annotate(cut=Count("pk", filter=cut_off), other=Count("pk", filter=~cut_off))
     problems = {pk: rest for pk, *rest in counts}
-    rows = [(run, *problems.get(run.pk, (0, 0))) for run in page]
+    rows = []
+    for run in page:
+        cut, other = problems.get(run.pk, (0, 0))
+        if summary := hasattr(run, "launch") and run.launch.summary:
+            cut, other = summary["finishes"]["truncated"], summary["otherwise_broken"]
+        rows.append((run, cut, other))
     return render(request, "runs/list.html", {"page": page, "rows": rows})
 
 
 def detail(request: Request, pk: int) -> HttpResponse:
     from scoring.runs.results import line_rates
 
-    run = get_object_or_404(Run.objects.visible(), pk=pk)
+    run = get_object_or_404(Run.objects.listed(), pk=pk)
+    calls = calls_context(run.launch) if hasattr(run, "launch") else {}
+    if not run.ready:
+        return render(request, "runs/unfinished.html", {"run": run} | calls)
     outputs = shown = Output.objects.filter(run=run)
     line, status = request.GET.get("line", ""), request.GET.get("status", "fail")
     if line in LINES and status in STATUSES:
@@ -91,7 +98,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "rivals": rivals,
         "beside": beside,
     }
-    return render(request, "runs/detail.html", context)
+    return render(request, "runs/detail.html", context | calls)
 
 
 urlpatterns = [path("runs/", runs, name="runs"), path("runs/<int:pk>/", detail, name="run")]

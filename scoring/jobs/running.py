@@ -86,10 +86,10 @@ def run_here(make: Callable[[], Job], watch: Progress) -> Job:
                 else:
                     time.sleep(REPORT_EVERY_S)
                 job.refresh_from_db()
-                if job.is_active:
-                    watch(job.progress)
-                    if leaving.is_set():
-                        raise Stopped
+                if job.state != Job.State.DONE:
+                    watch(job.progress)  # Raises again if an outer job is why this one ended.
+                if job.is_active and leaving.is_set():
+                    raise Stopped
                 claimed = job.is_active and _claim(job, holder)
         except (KeyboardInterrupt, Cancelled):
             if claimed:
@@ -111,7 +111,7 @@ def _do(job: Job, holder: str, watch: Progress) -> None:
     try:
         if job.attempts >= MAX_ATTEMPTS and not job.background:
             raise BadInput(f"The work was interrupted {MAX_ATTEMPTS} times, and was given up.")
-        result = import_string(job.work)(_reporter(held, watch), **job.arguments)
+        result = import_string(job.work)(_reporter(job, held, watch), **job.arguments)
     except Cancelled:
         mine.update(state=Job.State.CANCELLED)
     except Stopped:
@@ -129,7 +129,7 @@ def _do(job: Job, holder: str, watch: Progress) -> None:
         held.update(state=Job.State.DONE, progress=1, result=result or {})
 
 
-def _reporter(held: QuerySet[Job], watch: Progress) -> Progress:
+def _reporter(job: Job, held: QuerySet[Job], watch: Progress) -> Progress:
     reported = time.monotonic()
 
     def report(share: float) -> None:
@@ -138,9 +138,11 @@ def _reporter(held: QuerySet[Job], watch: Progress) -> Progress:
             raise Stopped
         if time.monotonic() - reported < REPORT_EVERY_S:
             return
-        reported = time.monotonic()
-        if not held.filter(state=Job.State.RUNNING).update(progress=share):
+        # Only interruptions without any gain between them count towards giving up.
+        gain = {"attempts": 1} if share > job.progress else {}
+        if not held.filter(state=Job.State.RUNNING).update(progress=share, **gain):
             raise Cancelled if held.filter(state=Job.State.CANCELLED).exists() else Stopped
         watch(share)
+        reported = time.monotonic()  # Not after a stop, which every later report must raise too.
 
     return report

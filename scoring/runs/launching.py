@@ -28,11 +28,20 @@ from scoring.jobs.running import Progress
 from scoring.runs.calls.ledger import check_cap
 from scoring.runs.making import carry_out
 from scoring.runs.models import Launch, Run
-from scoring.runs.plans import Plan, plan_of
+from scoring.runs.plans import Plan, estimate, plan, plan_of
 
 __all__ = [
-    *("Plan", "plan", "estimate", "start", "run_now", "carry_out"),
-    *("find_run", "resume", "resume_now", "settle", "cancel"),
+    "Plan",
+    "cancel",
+    "carry_out",
+    "estimate",
+    "find_run",
+    "plan",
+    "resume",
+    "resume_now",
+    "run_now",
+    "settle",
+    "start",
 ]
 Work = Callable[..., Any]
 
@@ -50,7 +59,7 @@ def start(plan: Plan, *, by: str, work: Work = carry_out, **arguments: Any) -> R
             running.cancel(launch.job)
         launch.config_path = str(plan.config_path or "")
         launch.batch, launch.spending_cap, launch.settled = plan.batch, plan.spending_cap, False
-        return _queue(launch, "started a run", by, work, arguments)
+        return _queue(launch, "started", by, work, arguments)
 
 
 def run_now(
@@ -67,11 +76,12 @@ def run_now(
 
 
 def resume(run: Run, *, by: str, spending_cap: float | None = None) -> Run:
-    """Make the calls that it lacks, those that ended in an error too. A new cap replaces the old."""
+    """Make the calls that it lacks, those that ended in an error too. A cap replaces the old."""
     launch = find_run(run.pk).launch
-    check_cap(plan_of(launch).model, spending_cap)
+    if launch.missing:
+        check_cap(plan_of(launch).model, spending_cap)
     return _again(
-        run, "resumed a run", by, settled=False, spending_cap=spending_cap or launch.spending_cap
+        run, "resumed", by, settled=False, spending_cap=spending_cap or launch.spending_cap
     )
 
 
@@ -84,9 +94,9 @@ def resume_now(
 
 def settle(run: Run, *, by: str) -> Run:
     """End a stopped run with the outputs that it has. Those that it lacks count as errors."""
-    if not run.size:
+    if not find_run(run.pk).size:
         raise BadInput(f"Run {run.pk} has no output to keep.")
-    return _again(run, "ended a run early", by, settled=True)
+    return _again(run, "ended early", by, settled=True)
 
 
 def cancel(run: Run) -> None:
@@ -152,6 +162,7 @@ def _again(run: Run, action: str, by: str, **terms: Any) -> Run:
 def _queue(launch: Launch, action: str, by: str, work: Work, arguments: dict[str, Any]) -> Run:
     run = launch.run
     launch.job = running.enqueue(work, **arguments | {"run_id": run.pk})
+    launch.summary = None
     launch.save()
     record(action, f"run {run.pk}: {run.alias} on {run.set_version}", by=by)
     return run

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from scoring.db import batches, exclusive
 from scoring.errors import BadInput
-from scoring.jobs.running import Progress
+from scoring.jobs.running import Cancelled, Progress
 from scoring.providers import Finish
 from scoring.runs.calls.engine import Result, Stop, Tally, call_all
 from scoring.runs.checks import check_reply
@@ -15,6 +15,7 @@ from scoring.runs.importing import BATCH_CHARACTERS, BATCH_ROWS, output_key
 from scoring.runs.models import FailedCall, Launch, Output, Reply, Run, encode_reply
 from scoring.runs.plans import plan_of
 from scoring.runs.scoring import queue_scoring, score, unscored
+from scoring.runs.summary import summarise
 from scoring.signals import outputs_checked
 from scoring.svg.reply import Problem
 
@@ -28,7 +29,13 @@ def carry_out(progress: Progress, run_id: int) -> None:
     run = launch.run
     tally = Tally()
     if launch.missing and not launch.settled:
-        tally = _call(launch, lambda share: progress(share * CALLING_SHARE))
+        Launch.objects.filter(run=run, job=launch.job_id).update(summary=None)
+        try:
+            tally = _call(launch, lambda share: progress(share * CALLING_SHARE))
+        except Cancelled:
+            _keep_summary(launch)
+            raise
+    _keep_summary(launch)
     run.refresh_from_db()
     all_tried = run.failed_calls.count() == launch.missing
     if tally.stop and not (tally.stop is Stop.UNAVAILABLE and all_tried and run.size):
@@ -42,6 +49,10 @@ def carry_out(progress: Progress, run_id: int) -> None:
     except BaseException:
         queue_scoring()
         raise
+
+
+def _keep_summary(launch: Launch) -> None:
+    Launch.objects.filter(pk=launch.pk, job=launch.job_id).update(summary=summarise(launch))
 
 
 def _call(launch: Launch, progress: Progress) -> Tally:

@@ -10,9 +10,14 @@ class RunQuerySet(models.QuerySet["Run"]):
     def visible(self) -> "RunQuerySet":
         return self.filter(ready=True)
 
+    def listed(self) -> "RunQuerySet":
+        """The visible runs and those whose calls are unfinished, the newest first."""
+        runs = self.filter(models.Q(ready=True) | models.Q(launch__isnull=False))
+        return runs.select_related("set_version__eval_set", "launch__job").order_by("-pk")
+
 
 class Run(models.Model):
-    """One model's outputs. Until they are all written, the run is not `ready`, and none is shown."""
+    """One model's outputs. Until all are written, the run is not `ready`, and none is shown."""
 
     model = models.TextField()
     source = models.TextField()
@@ -45,6 +50,7 @@ class Launch(models.Model):
     batch = models.BooleanField(default=False)
     spending_cap = models.FloatField(null=True)
     settled = models.BooleanField(default=False)  # It is to end with the outputs that it has.
+    summary = models.JSONField(null=True)  # See summary.py. None while the calls go on.
     job = models.ForeignKey(Job, models.PROTECT, related_name="+")  # The latest.
 
     @property
@@ -59,6 +65,18 @@ class Launch(models.Model):
     def state(self) -> str:
         """Queued, running, cancelled, stopped or done."""
         return "stopped" if self.job.state == Job.State.FAILED else self.job.state
+
+    @property
+    def doing(self) -> str:
+        if self.run.ready and not self.missing:
+            return "Scoring"
+        return "Waiting for the provider’s batch" if self.batch else "Calling the model"
+
+    @property
+    def calls_since_start(self) -> int:
+        """Attempts since the run was last started or resumed."""
+        since = self.job.created_at
+        return Call.objects.filter(purpose=self.purpose, created_at__gte=since).count()
 
     @property
     def can_resume(self) -> bool:

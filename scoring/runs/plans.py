@@ -102,7 +102,7 @@ def estimate(plan: Plan) -> Forecast:
 
 
 def plan_of(launch: Launch) -> Plan:
-    """A started run's plan, with today's limits and prices. It never falls back to another model."""
+    """A started run's plan, with today's limits and prices. Never with another model."""
     run, path = launch.run, Path(launch.config_path)
     config = read_config(path) if path.is_file() else load_config(settings.WORKSPACE)
     model = config.model(run.alias)

@@ -1,4 +1,4 @@
-"""Calls through a provider's batch interface. Each step is saved, so a restart pays nothing twice."""
+"""Calls through a provider's batch interface. Each step is saved, to survive a restart."""
 
 import time
 from collections.abc import Callable, Coroutine, Iterator
@@ -27,9 +27,7 @@ NAP_S = 0.25
 class Batched:
     def __init__(self, session: Session, asks: Iterator[Pending]) -> None:
         self.session, self.ledger, self.model = session, session.ledger, session.ledger.model
-        self.open = Batch.objects.filter(
-            purpose=self.ledger.purpose, model_version=self.model.version, collected=False
-        ).order_by("pk")
+        self.open = self.ledger.open_batches()
         self.waiting: list[Pending] = []
         self.by_key: dict[str, Pending] = {}
         self.answered = 0  # At the provider, in the batch that is being waited for.
@@ -42,13 +40,16 @@ class Batched:
     def api(self) -> Batches:
         return Batches(self.session.line.client)
 
-    def run(self) -> None:
+    def run(self, *, send_more: bool) -> None:
+        """Without `send_more`, what earlier batches leave unanswered goes as ordinary calls."""
         try:
             self._collect_open()
             self._hand_over()
             # A batch can't degrade, so an ordinary call first finds what the model refuses.
             if self.waiting and not self.session.tally.stop:
-                Live(self.session, iter([self.waiting.pop(0)])).run()
+                count = 1 if send_more else len(self.waiting)
+                ordinary, self.waiting = self.waiting[:count], self.waiting[count:]
+                Live(self.session, iter(ordinary)).run()
                 self._hand_over()
             while self.waiting and not self.session.tally.stop:
                 self._submit()

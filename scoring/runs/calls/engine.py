@@ -62,7 +62,10 @@ def call_all(
     with closing(Line(model, ledger.refused)) as line:
         session = Session(ledger, line, receive, progress, total)
         pending = (Pending(ask, ask.key(model)) for ask in asks)
-        (Batched if batch else Live)(session, pending).run()
+        if batch or ledger.open_batches().exists():
+            Batched(session, pending).run(send_more=batch)
+        else:
+            Live(session, pending).run()
     return session.tally
 
 

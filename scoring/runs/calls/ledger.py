@@ -73,6 +73,10 @@ class Ledger:
     def _own(self) -> QuerySet[Call]:
         return Call.objects.filter(purpose=self.purpose)
 
+    def open_batches(self) -> QuerySet[Batch]:
+        own = Batch.objects.filter(purpose=self.purpose, model_version=self.model.version)
+        return own.filter(collected=False).order_by("pk")
+
     def look_up(self, asked: Collection[Pending]) -> dict[Pending, Result]:
         """The first reply that a key ever got, so that the cache's answer never changes."""
         first: dict[str, Call] = {}

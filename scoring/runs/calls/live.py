@@ -185,7 +185,8 @@ class Live:
         except CallError as error:
             outcome = error
         except Exception as crash:
-            return self.landed.put(crash)
+            self.landed.put(crash)
+            return
         await asyncio.to_thread(self._land, pending, outcome)
 
     def _land(self, pending: Pending, outcome: Reply | CallError) -> None:

@@ -315,6 +315,7 @@ class Migration(migrations.Migration):
                 ("batch", models.BooleanField(default=False)),
                 ("spending_cap", models.FloatField(null=True)),
                 ("settled", models.BooleanField(default=False)),
+                ("summary", models.JSONField(null=True)),
                 (
                     "job",
                     models.ForeignKey(
