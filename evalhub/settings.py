@@ -1,11 +1,28 @@
-"""Safe defaults for one machine. docs/reference.md lists the environment variables."""
+"""Safe defaults for one machine. docs/deployment.md lists the environment variables."""
+
+import os
+from importlib.util import find_spec
+from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
 
 from evalhub import assets, workspace
 
 env = environ.Env()
+
+
+def service(variable: str, *schemes: str, library: str = "") -> str:
+    """The address of one of a team's services, or "". A mistake in it is refused at the start."""
+    url = os.environ.get(variable, "").strip()
+    if url and not url.startswith(schemes):
+        raise ImproperlyConfigured(f"{variable} must start with {' or '.join(schemes)}.")
+    if url and library and not find_spec(library):
+        raise ImproperlyConfigured(f"{variable} needs the team extra: pip install '.[team]'.")
+    return url
+
 
 WORKSPACE = workspace.home()
 WORKSPACE.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -13,7 +30,7 @@ IS_DEMO = env.bool("EVALHUB_DEMO", False)
 SVG_RENDERER = env.str("EVALHUB_RENDERER", "resvg")
 
 DEBUG = False
-SECRET_KEY = env.str("EVALHUB_SECRET_KEY", "") or workspace.secret_key(WORKSPACE)
+SECRET_KEY = os.environ.get("EVALHUB_SECRET_KEY") or workspace.secret_key(WORKSPACE)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("EVALHUB_ALLOWED_HOSTS", default=[])]
 
 INSTALLED_APPS = [
@@ -64,8 +81,10 @@ TEMPLATES = [
     }
 ]
 
-if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db() | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+if _database := service("DATABASE_URL", "postgres://", "postgresql://"):
+    DATABASES = {"default": env.db_url_config(_database)}
+    DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 else:
     DATABASES = {
         "default": {
@@ -90,6 +109,14 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "/accounts/login/"
 LOGIN_REDIRECT_URL = "/"
+OIDC_ISSUER = service(
+    "EVALHUB_OIDC_ISSUER", "https://", "http://127.0.0.1:", "http://localhost:", library="authlib"
+)
+OIDC_CLIENT_ID = os.environ.get("EVALHUB_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = os.environ.get("EVALHUB_OIDC_CLIENT_SECRET", "")
+OIDC_DOMAINS = [domain.strip().lower() for domain in env.list("EVALHUB_OIDC_DOMAINS", default=[])]
+if OIDC_ISSUER and not OIDC_CLIENT_ID:
+    raise ImproperlyConfigured("EVALHUB_OIDC_ISSUER needs EVALHUB_OIDC_CLIENT_ID beside it.")
 # Cookies ignore ports, so a demo on the same host needs names of its own.
 SESSION_COOKIE_NAME = "evalhub_demo" if IS_DEMO else "evalhub_session"
 CSRF_FAILURE_VIEW = "evalhub.pages.review.csrf_failure"
@@ -103,22 +130,39 @@ CONTENT_SECURITY_POLICY = {
         "object-src": [NONE],
     }
 }
-if env.bool("EVALHUB_BEHIND_TLS", False):
+if BEHIND_TLS := env.bool("EVALHUB_BEHIND_TLS", False):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]  # Health checks don't come through the proxy.
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    MIDDLEWARE.insert(1, "django.middleware.clickjacking.XFrameOptionsMiddleware")
 
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # A prompt for each case of an uploaded folder.
 DATA_UPLOAD_MAX_NUMBER_FILES = 900  # Each is held open; larger folders come as a zip.
 FILE_UPLOAD_PERMISSIONS = 0o600
 
-STORAGES = {
+STORAGES: dict[str, dict[str, Any]] = {
     "default": {
         "BACKEND": "django.core.files.storage.FileSystemStorage",
         "OPTIONS": {"location": WORKSPACE / "artifacts", "allow_overwrite": True},
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{WORKSPACE / 'broker.sqlite3'}"
+_bucket = urlsplit(service("EVALHUB_S3_URL", "s3://", library="storages"))
+if SHARED_STORAGE := bool(_bucket.netloc):
+    STORAGES["default"] = {
+        "BACKEND": "evalhub.storage.Bucket",
+        "OPTIONS": {
+            "bucket_name": _bucket.netloc,
+            "location": _bucket.path.strip("/"),
+            "tags": env.dict("EVALHUB_S3_TAGS", default={}),
+        },
+    }
+BROKER_URL = (
+    service("REDIS_URL", "redis://", "rediss://", library="redis")
+    or f"sqla+sqlite:///{WORKSPACE / 'broker.sqlite3'}"
+)
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [assets.STATIC]

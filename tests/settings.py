@@ -5,9 +5,11 @@ import os
 import shutil
 import tempfile
 
+# A team's real database, broker or bucket is never used by accident.
+for name in [name for name in os.environ if name.startswith(("EVALHUB_", "CELERY_", "REDIS_URL"))]:
+    del os.environ[name]
 os.environ["EVALHUB_HOME"] = tempfile.mkdtemp(prefix="evalhub-tests-")
 atexit.register(shutil.rmtree, os.environ["EVALHUB_HOME"], ignore_errors=True)
-# A team's real database is never used by accident.
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 
 from evalhub.settings import *  # noqa: F403

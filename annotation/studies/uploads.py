@@ -5,14 +5,20 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
+from zipfile import ZipFile
 
 from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
 
 from annotation.studies.imports import import_outputs_file, import_ratings, import_votes
 from annotation.studies.lifecycle import Plan
 from scoring.errors import BadInput
+from scoring.evalsets.collecting import LOG
 from scoring.evalsets.drafts import add_cases
 from scoring.formats.cases import read_cases
 from scoring.formats.outputs import read_outputs
@@ -24,6 +30,7 @@ from scoring.ratings.models import Rubric
 from scoring.runs.blinding import printable
 from scoring.runs.checks import check_reply
 
+UPLOADS = "uploads"
 KEPT_FOR_S = 24 * 3600
 SHOWN_ROWS = 8
 MOST_TYPED_PROMPTS = 500
@@ -36,35 +43,88 @@ SHOWN_COLUMNS = {
 
 
 def uploads() -> Path:
-    return settings.WORKSPACE / "uploads"
+    """This machine's copies. A job may run on another, so it asks `fetch_upload` for its file."""
+    return settings.WORKSPACE / UPLOADS
 
 
 def keep_upload(files: list[tuple[str, IO[bytes]]]) -> str:
-    """Store a file, or a folder's files by their paths. Gives what to read, under `uploads`."""
-    for old in uploads().glob("*"):
-        if old.stat().st_mtime < time.time() - KEPT_FOR_S:
-            shutil.rmtree(old, ignore_errors=True)
+    """Store a file, or a folder's files by their paths. Gives what `fetch_upload` takes."""
+    _sweep()
     folder = uuid.uuid4().hex
     paths = [PurePosixPath(name) for name, _ in files]
     if any(path.is_absolute() or ".." in path.parts or not path.name for path in paths):
         raise BadInput("A file's path leaves the folder that was uploaded.")
-    for path, (name, content) in zip(paths, files, strict=True):
-        target = uploads() / folder / path
-        try:
+    try:
+        for path, (_, content) in zip(paths, files, strict=True):
+            target = uploads() / folder / path
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("wb") as copy:
                 shutil.copyfileobj(content, copy)
-        except (OSError, ValueError) as error:
-            shutil.rmtree(uploads() / folder, ignore_errors=True)
-            raise BadInput(f"“{printable(name)}” could not be stored.") from error
+        if settings.SHARED_STORAGE and path.name != LOG:  # An unmasked log stays where it is.
+            _share(folder)
+    except (OSError, ValueError) as error:
+        shutil.rmtree(uploads() / folder, ignore_errors=True)
+        raise BadInput(f"“{printable(str(path))}” could not be stored.") from error
     return f"{folder}/{paths[0].parts[0]}"
+
+
+def fetch_upload(upload: str) -> Path:
+    """The upload as a local file or folder, whichever machine received it."""
+    folder = uploads() / upload.partition("/")[0]
+    if settings.SHARED_STORAGE and not folder.exists():
+        _sweep()
+        uploads().mkdir(exist_ok=True)
+        with (
+            suppress(FileNotFoundError),
+            default_storage.open(f"{UPLOADS}/{folder.name}") as packed,
+            TemporaryDirectory(dir=uploads()) as draft,
+        ):
+            ZipFile(packed).extractall(draft)
+            with suppress(OSError):  # Another worker on this machine was quicker.
+                Path(draft).rename(folder)
+    if not folder.exists():
+        raise BadInput("The upload has been imported, or is over a day old. Upload it again.")
+    return uploads() / upload
+
+
+def discard_upload(upload: str) -> None:
+    folder = upload.partition("/")[0]
+    shutil.rmtree(uploads() / folder, ignore_errors=True)
+    if settings.SHARED_STORAGE:
+        default_storage.delete(f"{UPLOADS}/{folder}")
+
+
+def _share(folder: str) -> None:
+    """As one object, so that another machine finds all of a folder or none of it."""
+    with TemporaryFile(dir=uploads()) as packed:
+        with ZipFile(packed, "w") as archive:
+            for path in (uploads() / folder).rglob("*"):
+                archive.write(path, path.relative_to(uploads() / folder))
+        default_storage.save(f"{UPLOADS}/{folder}", File(packed))
+
+
+def _sweep() -> None:
+    oldest = time.time() - KEPT_FOR_S
+    for folder in uploads().glob("*"):
+        with suppress(FileNotFoundError):  # Another process may be sweeping too.
+            if folder.stat().st_mtime < oldest:
+                shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):  # What is missed now goes next time.
+        for name in default_storage.listdir(UPLOADS)[1] if settings.SHARED_STORAGE else ():
+            if default_storage.get_modified_time(f"{UPLOADS}/{name}").timestamp() < oldest:
+                discard_upload(name)
 
 
 def preview(progress: Progress, *, upload: str, what: str) -> dict[str, Any]:
     """Reads the whole file, so that a bad one is refused before anything is asked of the lead."""
-    path = uploads() / upload
+    path = fetch_upload(upload)
+    size = sum(file.stat().st_size for file in [path, *path.rglob("*")] if file.is_file())
     if what == "outputs":
-        return _preview_outputs(path, progress)
+        return _preview_outputs(path, progress) | {"bytes": size}
+    return _preview_rows(path, what, progress) | {"bytes": size}
+
+
+def _preview_rows(path: Path, what: str, progress: Progress) -> dict[str, Any]:
     rows: Iterable[Any] = READERS[what](path, progress=progress)
     shown: list[list[str]] = []
     count = 0
@@ -113,7 +173,7 @@ def import_upload(
     prompts: dict[str, str] | None = None,
 ) -> dict[str, Any]:
     """`name` is the study's, or for cases the set's."""
-    path = uploads() / upload
+    path = fetch_upload(upload)
     if what == "cases":
         added = add_cases(read_cases(path, progress=progress), set_name=name)
         result = {"said": str(added), "set": added.draft.eval_set_id}
@@ -134,5 +194,5 @@ def import_upload(
                 progress=progress,
             )
         result = {"said": str(done), "study": done.study.pk}
-    shutil.rmtree(path.parent, ignore_errors=True)
+    discard_upload(upload)
     return result

@@ -2,25 +2,42 @@
 
 import os
 import shutil
+from pathlib import Path
 
 from evalhub import workspace
+from scoring.hashing import digest
+
+# Whatever could name a team's database, broker, bucket or provider. Celery reads some itself.
+A_TEAMS = ("DATABASE_URL", "REDIS_URL", "CELERY_", "EVALHUB_")
+HARMLESS = ("EVALHUB_ALLOWED_HOSTS", "EVALHUB_RENDERER")
 
 
 def enter_demo(*, reset: bool) -> str:
     """Point this process, and those that it starts, at the demo. Gives the sign-in path."""
     folder = workspace.home() / "demo"
-    is_whole = folder / "complete"
-    if reset or not is_whole.exists():
+    stamp, schema = folder / "complete", _schema()
+    is_usable = not reset and stamp.exists() and stamp.read_text() == schema
+    if not is_usable:
         shutil.rmtree(folder, ignore_errors=True)
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for real in ("DATABASE_URL", "EVALHUB_SECRET_KEY", "EVALHUB_BEHIND_TLS"):
-        os.environ.pop(real, None)
+    for name in list(os.environ):
+        if name.startswith(A_TEAMS) and name not in HARMLESS:
+            del os.environ[name]
     os.environ.update(EVALHUB_HOME=str(folder), EVALHUB_DEMO="1")
     workspace.open_workspace()
     from evalhub.accounts.demo import sign_in_path
-    from evalhub.demo.content import fill
 
-    if not is_whole.exists():
+    if not is_usable:
+        from evalhub.demo.content import fill
+
         fill()
-        is_whole.touch()
+        stamp.write_text(schema)
     return sign_in_path()
+
+
+def _schema() -> str:
+    """A hash of every migration, found without Django, whose settings must not be read yet."""
+    root = Path(workspace.__file__).parents[1]
+    floors = (root / floor for floor in ("evalhub", "annotation", "scoring"))
+    files = sorted(path for floor in floors for path in floor.glob("**/migrations/*.py"))
+    return digest(*(path.read_text(encoding="utf-8") for path in files))

@@ -81,8 +81,7 @@ def preview(request: Request, pk: int) -> HttpResponse:
         terms = _outputs_terms(form, lacking) if isinstance(form, OutputsForm) else {}
         name = form.cleaned_data["name"]
         importing = running.enqueue(uploads.import_upload, name=name, **job.arguments, **terms)
-        file = uploads.uploads() / job.arguments["upload"]
-        if not file.exists() or file.stat().st_size < QUICK_BYTES:
+        if job.result.get("bytes", 0) < QUICK_BYTES:
             running.run(importing)
         return redirect("import_result", importing.pk)
     targets = EvalSet.objects if what == "cases" else Study.objects
