@@ -1,6 +1,8 @@
 from django.core.handlers.wsgi import WSGIHandler
+from django.db import connection
 
-from evalhub.workspace import start_django
+from evalhub.workspace import open_workspace
 
-start_django()
+open_workspace()
+connection.close()  # Requests run in other threads, or in forks.
 application = WSGIHandler()
