@@ -19,5 +19,5 @@ def sign_in_path() -> str:
 
 def visitor_for(secret: str) -> Person | None:
     if settings.IS_DEMO and constant_time_compare(secret, _secret()):
-        return Person.objects.filter(username=VISITOR).first()
+        return Person.objects.filter(username=VISITOR, is_active=True).first()
     return None

@@ -36,3 +36,22 @@ class Invitation(models.Model):
     invited_by = models.TextField(default="")  # Empty: it makes the first lead.
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
+
+
+class Identity(models.Model):
+    """Who a person is at an OpenID Connect provider. Names and addresses there may change hands."""
+
+    issuer = models.TextField()
+    subject = models.TextField()
+    person = models.ForeignKey(Person, models.CASCADE, related_name="identities")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("issuer", "subject", name="one_person_each")]
+
+
+class Attempt(models.Model):
+    """A password that was wrong, or is being checked."""
+
+    name_hash = models.CharField(max_length=64)  # People type passwords into the wrong field.
+    address = models.CharField(max_length=64)
+    at = models.DateTimeField(default=timezone.now, db_index=True)

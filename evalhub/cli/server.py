@@ -1,4 +1,4 @@
-"""Commands that run the app, and that add people to it."""
+"""Commands that run the app, and that manage its people."""
 
 import sys
 from enum import StrEnum
@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from evalhub.cli.console import ACTOR, group, say
+from evalhub.cli.console import ACTOR, AsJson, group, print_json, print_table, say
 from evalhub.workspace import home, open_workspace
 
 app = typer.Typer()
-users = group(app, "user", "Add people.")
+users = group(app, "user", "Add people, and change what they may do.")
 Port = Annotated[int, typer.Option(min=1, max=65535)]
 
 
@@ -78,7 +78,7 @@ def add_user(
     from evalhub.accounts import people
 
     password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
-    person = people.add_person(name, role.value, password)
+    person = people.add_person(name, role.value, password, by=ACTOR)
     say(f"Added {person.username} as a {role}.")
     if password is None:
         link(person.username)
@@ -93,3 +93,77 @@ def link(name: str) -> None:
     person = people.find_person(name)
     say("They choose a password at this path on your server. It works once, for seven days.")
     print(people.invite(person.role, by=ACTOR, person=person))
+
+
+@users.command()
+def invite(role: Annotated[Role, typer.Option()]) -> None:
+    """Print a one-time link by which a newcomer joins, under a name of their choice."""
+    open_workspace()
+    from evalhub.accounts import people
+
+    say("They join at this path on your server. It works once, for seven days.")
+    print(people.invite(role.value, by=ACTOR))
+
+
+@users.command("list")
+def list_users(as_json: AsJson = False) -> None:
+    """List people, with their roles."""
+    open_workspace()
+    from evalhub.accounts.models import Person
+
+    rows = Person.objects.order_by("username").values_list("username", "role", "is_active")
+    if as_json:
+        print_json([{"name": name, "role": role, "active": active} for name, role, active in rows])
+    else:
+        shown = ((name, role, "" if active else "deactivated") for name, role, active in rows)
+        print_table(("name", "role", ""), shown)
+
+
+@users.command("role")
+def change_role(name: str, role: Role) -> None:
+    """Make a person a reviewer or a lead."""
+    open_workspace()
+    from evalhub.accounts import models, people, roles
+
+    roles.set_role(people.find_person(name), models.Role(role.value), by=ACTOR)
+    say(f"{name} is a {role}.")
+
+
+@users.command()
+def deactivate(name: str) -> None:
+    """End a person's access. Their ratings stay, and what they held is dealt to others."""
+    _set_active(name, False)
+
+
+@users.command()
+def reactivate(name: str) -> None:
+    """Give a deactivated person their access back."""
+    _set_active(name, True)
+
+
+def _set_active(name: str, active: bool) -> None:
+    open_workspace()
+    from evalhub.accounts import people, roles
+
+    roles.set_active(people.find_person(name), active, by=ACTOR)
+    say(f"{name} is {'active' if active else 'deactivated'}.")
+
+
+@app.command()
+def activity(
+    by: Annotated[str, typer.Option(metavar="NAME", help="Only what this person did.")] = "",
+    action: Annotated[str, typer.Option(help="Only this, such as “published”.")] = "",
+    limit: Annotated[int, typer.Option(min=1, max=10**9)] = 50,
+    as_json: AsJson = False,
+) -> None:
+    """Show who published, promoted, uncovered, exported or changed what, newest first."""
+    open_workspace()
+    from scoring.activity.log import entries
+
+    found = entries(by=by, action=action)[:limit]
+    if as_json:
+        rows = found.values("at", "by", "action", "subject")
+        print_json([{**row, "at": row["at"].isoformat()} for row in rows])
+    else:
+        lines = ((f"{e.at:%Y-%m-%d %H:%M}", e.by, f"{e.action} {e.subject}") for e in found)
+        print_table(("when (UTC)", "who", "what"), lines)

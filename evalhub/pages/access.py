@@ -49,10 +49,16 @@ def refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
     return render(request, "refusal.html", {"message": message}, status=status)
 
 
+def local(request: HttpRequest, page: str) -> str:
+    """The page if it is one of ours, or else the start."""
+    is_address = page.startswith(("/", "http://", "https://"))  # Not a view's name.
+    ours = is_address and url_has_allowed_host_and_scheme(page, {request.get_host()})
+    return page if ours else "/"
+
+
 def back(request: HttpRequest) -> HttpResponse:
     """To the page that the request came from."""
-    page = request.headers.get("Referer", "")
-    return redirect(page if url_has_allowed_host_and_scheme(page, {request.get_host()}) else "/")
+    return redirect(local(request, request.headers.get("Referer", "")))
 
 
 def _leaves_limit_to_view(request: HttpRequest) -> bool:

@@ -1,72 +1,62 @@
-from django import forms
+"""The team: who is in it, what each may do, and a backup of its work."""
+
 from django.contrib import messages
-from django.contrib.auth import login
-from django.contrib.auth.views import LoginView, LogoutView
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Exists, OuterRef
+from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from evalhub.accounts import people
-from evalhub.accounts.demo import visitor_for
-from evalhub.accounts.models import Person, Role
-from evalhub.pages.access import Request, for_anyone, refusal
-from evalhub.pages.responses import number
-from scoring.errors import BadInput
-
-DEAD_LINK = "This link has been used or has expired. Ask a lead for a new one."
-
-
-class JoinForm(forms.Form):
-    username = forms.CharField(
-        label="Name", max_length=150, help_text="Letters and digits, no spaces."
-    )
-    password = forms.CharField(
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        help_text="At least 8 characters.",
-    )
-
-
-@for_anyone
-def join(request: HttpRequest, secret: str) -> HttpResponse:
-    if (invitation := people.find_invitation(secret)) is None:
-        return refusal(request, DEAD_LINK, 404)
-    form = JoinForm(request.POST or None, initial={"username": invitation.person or ""})
-    form.fields["username"].disabled = invitation.person is not None
-    if form.is_valid():
-        try:
-            login(request, people.accept(invitation, *form.cleaned_data.values()))
-            return redirect("/")
-        except BadInput as error:
-            form.add_error(None, str(error))
-    return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
-
-
-@for_anyone
-def visit_demo(request: HttpRequest, secret: str) -> HttpResponse:
-    if (visitor := visitor_for(secret)) is None:
-        return refusal(request, "Use the link that `evalhub demo` printed.", 404)
-    login(request, visitor)
-    return redirect("/")
+from evalhub.accounts import people, roles
+from evalhub.accounts.models import Identity, Person, Role
+from evalhub.pages import sign_in
+from evalhub.pages.access import Request
+from evalhub.pages.responses import download, number
+from scoring.activity.log import record
 
 
 def team(request: Request) -> HttpResponse:
     link = whose = None
     if request.method == "POST":
-        role = Role.LEAD if request.POST.get("role") == Role.LEAD else Role.REVIEWER
         if "person" in request.POST:
             whose = get_object_or_404(Person, pk=number(request.POST["person"]))
         link = request.build_absolute_uri(
-            people.invite(role, by=request.user.username, person=whose)
+            people.invite(_role(request), by=request.user.username, person=whose)
         )
+    has_identity = Exists(Identity.objects.filter(person=OuterRef("pk")))
+    everyone = Person.objects.annotate(has_identity=has_identity).order_by("role", "username")
     context = {
-        "people": Person.objects.order_by("role", "username"),
+        "people": [person for person in everyone if person.is_active],
+        "deactivated": [person for person in everyone if not person.is_active],
+        "has_one_lead": people.leads().count() == 1,
         "invitations": people.open_invitations().select_related("person").order_by("-pk"),
         "link": link,
         "whose": whose,
     }
     return render(request, "accounts/people.html", context)
+
+
+def _role(request: Request) -> Role:
+    return Role.LEAD if request.POST.get("role") == Role.LEAD else Role.REVIEWER
+
+
+@require_POST
+def change_role(request: Request, pk: int) -> HttpResponse:
+    person = get_object_or_404(Person, pk=pk)
+    roles.set_role(person, _role(request), by=request.user.username)
+    messages.success(request, f"{person.username} is a {person.role}.")
+    return redirect("/" if person == request.user else "people")
+
+
+@require_POST
+def set_active(request: Request, pk: int, active: bool) -> HttpResponse:
+    person = get_object_or_404(Person, pk=pk)
+    roles.set_active(person, active, by=request.user.username)
+    if person != request.user:  # Otherwise there is no session left to hold a message.
+        news = "can sign in again" if active else "is deactivated. Their ratings stay"
+        messages.success(request, f"{person.username} {news}.")
+    return redirect("people")
 
 
 @require_POST
@@ -76,11 +66,22 @@ def withdraw(request: Request, pk: int) -> HttpResponse:
     return redirect("people")
 
 
+@require_POST
+def backup(request: Request) -> StreamingHttpResponse:
+    from evalhub.backups.writing import Backup
+
+    record("downloaded", "a backup of the workspace", by=request.user.username)
+    response = download(iter(Backup()), f"evalhub-{timezone.now():%Y-%m-%d-%H%M}", "zip")
+    response["Content-Type"] = "application/zip"
+    return response
+
+
 urlpatterns = [
-    path("accounts/login/", for_anyone(LoginView.as_view(template_name="accounts/login.html"))),
-    path("accounts/logout/", for_anyone(LogoutView.as_view())),
-    path("accounts/join/<str:secret>/", join),
-    path("accounts/demo/<str:secret>/", visit_demo),
+    *sign_in.urlpatterns,
     path("people/", team, name="people"),
+    path("people/<int:pk>/role", change_role, name="change_role"),
+    path("people/<int:pk>/deactivate", set_active, {"active": False}, name="deactivate"),
+    path("people/<int:pk>/reactivate", set_active, {"active": True}, name="reactivate"),
     path("people/invitations/<int:pk>/withdraw", withdraw, name="withdraw"),
+    path("people/backup", backup, name="backup"),
 ]
