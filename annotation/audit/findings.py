@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from annotation.audit.scores import Scores
+from scoring.judges.wording import in_words
 from scoring.names import counted
 from scoring.stats import agreement
 from scoring.stats.agreement import DimensionAudit, JudgeAudit, PeopleAudit
@@ -81,6 +82,14 @@ class Findings:
     @property
     def notes(self) -> list[str]:
         """What a reader must know before trusting the figures."""
+        errors = self.scores.errors.items()
+        said = [
+            f"“{name}” has {in_words(classes)}, which are no scores." for name, classes in errors
+        ]
+        return said + self.caveats
+
+    @property
+    def caveats(self) -> list[str]:
         notes = list({audit.caveat: None for audit in self.dimensions.values() if audit.caveat})
         notes += [
             f"{name}: {a.dominance.sentence}" for name, a in self.dimensions.items() if a.dominance
@@ -88,7 +97,7 @@ class Findings:
         if left_out := self.scores.left_out:
             parts = [f"{counted(count, 'rating')} {why}" for why, count in sorted(left_out.items())]
             notes.append(f"Left out: {', '.join(parts)}.")
-        return notes
+        return [*notes, *self.scores.tuning_notes]
 
 
 def examine(scores: Scores, *, pairs: bool = False, only: int | None = None) -> Findings:
@@ -121,14 +130,17 @@ def slices(scores: Scores, dimension: int, judge: str | None) -> Slices:
         if len(found) > 1:
             facets[name] = found
     models = scores.facets.get("model", np.array([""] * len(scored)))[scored]
-    own = own_models(judge or "", np.unique(models).tolist())
+    own = own_models(judge or "", np.unique(models).tolist(), scores.snapshots.get(judge or "", ""))
     if number is None or not own:
         return Slices(facets)
     return Slices(facets, own, own_model_bias(ratings, number, np.isin(models, own)))
 
 
-def own_models(judge: str, models: Sequence[str]) -> list[str]:
-    """The rated models that the judge's name shows it to be: the same name, or the nearest."""
+def own_models(judge: str, models: Sequence[str], snapshot: str = "") -> list[str]:
+    """The rated models that the judge is, by its snapshot; without one, as its name suggests."""
+    if snapshot:  # A host may put its vendor before the name.
+        own = _letters(snapshot.rpartition("/")[2])
+        return [model for model in models if _letters(model.rpartition("/")[2]) == own]
     name = _letters(judge)
     plain = {model: _letters(model) for model in models if model}
     if same := [model for model in plain if plain[model] == name]:
@@ -152,7 +164,8 @@ def as_json(findings: Findings) -> dict[str, Any]:
             result["judges"][judge.name] |= _slices_json(
                 slices(findings.scores, number, judge.name)
             )
-    return {"dimensions": dimensions, "left_out": dict(sorted(findings.scores.left_out.items()))}
+    result = {"dimensions": dimensions, "left_out": dict(sorted(findings.scores.left_out.items()))}
+    return result | ({"judge_errors": findings.scores.errors} if findings.scores.errors else {})
 
 
 def _slices_json(found: Slices) -> dict[str, Any]:

@@ -6,21 +6,26 @@ from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Exists, OuterRef, Q, TextField
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
 from annotation.audit.scores import (
+    EXAMPLES,
     NO_SCORE,
     NOT_BLIND,
     NOT_SAMPLED,
     SET_ASIDE,
+    TUNED_ON,
     Scores,
     codes,
     people_first,
 )
 from annotation.studies.models import Study
 from annotation.studies.slots import in_random_sample
+from scoring.judges.errors import count_errors
+from scoring.judges.halves import example_copies, is_working, tuned_raters
+from scoring.judges.models import Judging
 from scoring.ratings import models
 from scoring.stats.ranking import Vote
 from scoring.stats.ratings import Rater
@@ -30,9 +35,73 @@ MOST_WEEKS = 16
 
 
 def scores_of(study: Study, *, facets: bool = False, times: bool = False) -> Scores:
-    spec = study.rubric.spec
+    """What figures may rest on: so of a judge with an edited prompt, the held-out half alone."""
     ratings = models.Rating.objects.filter(item__population=study.pk)
-    counted = ratings.filter(in_random_sample(study), audited=True, set_aside=False)
+    counted, barred = _blind(ratings).filter(in_random_sample(study)), {}
+    remaining = _blind(ratings)
+    for why, rule in _bars(study).items():
+        barred[why] = remaining.filter(rule).count()
+        counted, remaining = counted.exclude(rule), remaining.exclude(rule)
+    scores = _read(study, counted, facets=facets, times=times)
+    return replace(
+        scores,
+        left_out=_left_out(ratings, len(scores.item), barred),
+        errors=count_errors(study.pk),
+        tuning_notes=tuning_notes(study),
+    )
+
+
+def halves_of(study: Study) -> tuple[Scores, Scores]:
+    """The working half and the held-out half of what people rated, with every judge's scores."""
+    ratings = _blind(models.Rating.objects.filter(item__population=study.pk))
+    people = ratings.filter(in_random_sample(study), rater__is_judge=False)
+    if examples := _bars(study).get(EXAMPLES):
+        people = people.exclude(examples)
+    judges = ratings.filter(rater__setup__isnull=False, item__in=people.values("item"))
+    scores = _read(study, models.Rating.objects.filter(Q(pk__in=people) | Q(pk__in=judges)))
+    working = np.isin(scores.item, working_items(study))
+    return scores.where(working), scores.where(~working)
+
+
+def working_items(study: Study) -> list[int]:
+    rated = models.Rating.objects.filter(item=OuterRef("pk"), rater__is_judge=False)
+    rows = list(study.population.items.filter(Exists(rated)).values_list("pk", "case_name"))
+    working = set(filter(is_working, {case for _, case in rows}))
+    return [pk for pk, case in rows if case in working]
+
+
+def tuning_notes(study: Study) -> list[str]:
+    measured = Judging.objects.filter(population=study.pk, setup__rater__in=tuned_raters())
+    measured = measured.exclude(scope__in=(Judging.Scope.WORKING, Judging.Scope.CHECKUP))
+    informed = dict(measured.values_list("setup__rater__name", "setup__prompt__informed"))
+    notes = [
+        f"“{name}” has an edited prompt, so its figures come from the held-out half alone."
+        + " It was written after held-out disputes had been shown, which may flatter it." * late
+        for name, late in sorted(informed.items())
+    ]
+    if len(informed) > 1:
+        notes.append(f"{len(informed)} edits were measured on that half: the best may be lucky.")
+    return notes
+
+
+def _blind(ratings: QuerySet[models.Rating]) -> QuerySet[models.Rating]:
+    return ratings.filter(audited=True, set_aside=False)
+
+
+def _bars(study: Study) -> dict[str, Q]:
+    """Ratings that would flatter their rater, by why. Most studies have none."""
+    bars = {}
+    if examples := example_copies(study.rubric.spec):
+        bars[EXAMPLES] = Q(item__in=study.population.items.filter(output__in=examples))
+    if tuned := list(tuned_raters().filter(setup__judgings__population=study.pk).distinct()):
+        bars[TUNED_ON] = Q(rater__in=tuned, drawn=models.Drawn.PICKED)
+    return bars
+
+
+def _read(
+    study: Study, counted: QuerySet[models.Rating], *, facets: bool = False, times: bool = False
+) -> Scores:
+    spec = study.rubric.spec
     fields: list[Any] = ["item_id", "item__case_name", "rater_id", Cast("scores", TextField())]
     rows = list(
         counted.values_list(*fields, *[Cast("created_at", TextField())] * (facets or times))
@@ -57,7 +126,7 @@ def scores_of(study: Study, *, facets: bool = False, times: bool = False) -> Sco
         table=patterns.reshape(-1, width)[codes(texts)],
         weights=spec.weights,
         threshold=spec.threshold,
-        left_out=_left_out(ratings, len(rows)),
+        snapshots={rater.name: rater.snapshot for rater in known if rater.snapshot},
     )
     if not (clock and rows):
         return scores
@@ -71,7 +140,7 @@ def scores_of(study: Study, *, facets: bool = False, times: bool = False) -> Sco
     return scores
 
 
-def _left_out(ratings: Any, counted: int) -> dict[str, int]:
+def _left_out(ratings: Any, counted: int, barred: dict[str, int]) -> dict[str, int]:
     totals = ratings.aggregate(
         aside=Count("pk", filter=Q(current=True, set_aside=True)),
         kept=Count("pk", filter=Q(current=True, set_aside=False)),
@@ -80,7 +149,8 @@ def _left_out(ratings: Any, counted: int) -> dict[str, int]:
     counts = {
         SET_ASIDE: totals["aside"],
         NOT_BLIND: totals["kept"] - totals["blind"],
-        NOT_SAMPLED: totals["blind"] - counted,
+        NOT_SAMPLED: totals["blind"] - counted - sum(barred.values()),
+        **barred,
     }
     return {why: count for why, count in counts.items() if count > 0}
 
@@ -119,7 +189,10 @@ def _periods(times: NDArray[Any]) -> NDArray[Any]:
     return np.array(names)[place]
 
 
-def votes_of(study: Study) -> list[Vote]:
+def votes_of(study: Study, *, tuned_on: bool = False) -> list[Vote]:
+    """Only with `tuned_on` do they include an edited prompt's votes on the working half."""
     votes = study.population.votes.filter(audited=True, set_aside=False)
     fields = ("case_name", "model_a", "model_b", "rater__name", "rater__is_judge", "winner")
-    return list(map(Vote._make, votes.values_list(*fields)))
+    tuned = set() if tuned_on else set(tuned_raters().values_list("name", flat=True))
+    every = map(Vote._make, votes.values_list(*fields))
+    return [vote for vote in every if not (vote.rater in tuned and is_working(str(vote.case)))]

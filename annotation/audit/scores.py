@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from scoring.stats.ratings import Rater, Ratings
 
 NO_SCORE = np.iinfo(np.int64).min
 SET_ASIDE, NOT_BLIND, NOT_SAMPLED = "set aside", "not blind", "outside the random sample"
+TUNED_ON, EXAMPLES = "of the half that a prompt was tuned on", "of the rubric's examples"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,15 @@ class Scores:
     left_out: Mapping[str, int] = field(default_factory=dict)  # Ratings, by why.
     facets: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # Each entry's group, or "".
     times: NDArray[Any] | None = None
+    # Known only of judges that evalhub ran, by name.
+    snapshots: Mapping[str, str] = field(default_factory=dict)
+    errors: Mapping[str, dict[str, int]] = field(default_factory=dict)  # Counted by class.
+    tuning_notes: Sequence[str] = ()
+
+    def where(self, chosen: NDArray[np.bool_]) -> "Scores":
+        """Some entries, without facets or times."""
+        arrays = {name: getattr(self, name)[chosen] for name in ("item", "case", "rater", "table")}
+        return replace(self, **arrays, facets={}, times=None)
 
     def scored(self, dimension: int) -> NDArray[np.bool_]:
         return self.table[:, dimension] != NO_SCORE

@@ -13,9 +13,12 @@ from annotation.audit import rulings
 from annotation.studies import progress
 from annotation.studies.models import Study
 from evalhub.pages.access import Request, back
+from evalhub.pages.judges.shown import judged_tiles
 from evalhub.pages.responses import download, number
 from evalhub.pages.studies import find
-from evalhub.pages.tiles import rated_tiles
+from scoring.judges.halves import veil
+from scoring.judges.models import Judging
+from scoring.judges.wording import in_words
 from scoring.ratings.models import Rater, Rating, Vote
 
 if TYPE_CHECKING:
@@ -36,7 +39,28 @@ def frame(request: Request, study: Study, scores: "Scores") -> dict[str, Any]:
         "judge": judge if judge in scores.judges else None,
         "dimension": min(number(request.GET.get("dimension")), len(scores.dimensions) - 1),
         "has_votes": study.is_side_by_side or study.population.votes.exists(),
+        "judge_errors": _judge_errors(study, scores),
     }
+
+
+def _judge_errors(study: Study, scores: "Scores") -> list[tuple[str, str, int]]:
+    """Each judge that has errors, with the work whose page lists them."""
+    if not scores.errors:
+        return []
+    work = Judging.objects.filter(population=study.pk).exclude(scope=Judging.Scope.CHECKUP)
+    newest = dict(work.order_by("pk").values_list("setup__rater__name", "pk"))
+    return [(name, in_words(classes), newest[name]) for name, classes in scores.errors.items()]
+
+
+def unveiled(study: Study, judge: str | None, items: list[int]) -> tuple[list[int], str | None]:
+    """Without held-out items while the judge is being tuned; and then its name in evalhub.toml."""
+    from annotation.audit.loading import working_items
+
+    if judge not in veil().raters:
+        return items, None
+    working = set(working_items(study))
+    tuned = Rater.objects.get(name=judge).setup.prompt.judge
+    return [item for item in items if item in working], tuned
 
 
 def latest(request: Request) -> HttpResponse:
@@ -69,7 +93,7 @@ def agreement(request: Request, pk: int) -> HttpResponse:
     cell = tuple(number(request.GET.get(key), -1) for key in ("row", "column"))
     if not all(0 <= place < len(scores.scale) for place in cell):
         cell = worst_cell(row.subject.agreement.table)
-    items = cell_items(scores, row.number, judge, *cell)
+    items, tuning = unveiled(study, judge, cell_items(scores, row.number, judge, *cell))
     sampled, cases = (
         progress.sampled_cases(study) if any(r.subject.diagnosis.more for r in rows) else (0, 0)
     )
@@ -80,7 +104,8 @@ def agreement(request: Request, pk: int) -> HttpResponse:
         "row": row,
         "cell": cell,
         "cell_size": len(items),
-        "tiles": rated_tiles(request, items[:SHOWN_IN_A_CELL]),
+        **judged_tiles(request, items[:SHOWN_IN_A_CELL], judge),
+        "tuning": tuning,
         "sampled": sampled,
         "undrawn": cases - sampled,
     }

@@ -9,10 +9,10 @@ from annotation.audit import rulings
 from annotation.audit.models import Ruling
 from annotation.studies.models import Study
 from evalhub.pages.access import Request
-from evalhub.pages.audit import frame
+from evalhub.pages.audit import frame, unveiled
+from evalhub.pages.judges.shown import judged_tiles
 from evalhub.pages.responses import number, page_of
 from evalhub.pages.studies import find
-from evalhub.pages.tiles import rated_tiles
 from scoring.errors import BadInput
 
 
@@ -28,10 +28,13 @@ def _listed(request: Request, study: Study) -> tuple[dict, list[int]]:
         cell = [
             min(number(request.GET.get(key)), len(scores.scale) - 1) for key in ("row", "column")
         ]
-        return context | {"cell": cell}, cell_items(scores, context["dimension"], judge, *cell)
-    if not request.GET.get("dimension"):
-        context["dimension"] = None
-    return context, disputed_items(scores, judge, context["dimension"])
+        context["cell"], items = cell, cell_items(scores, context["dimension"], judge, *cell)
+    else:
+        if not request.GET.get("dimension"):
+            context["dimension"] = None
+        items = disputed_items(scores, judge, context["dimension"])
+    items, context["tuning"] = unveiled(study, judge, items)
+    return context, items
 
 
 def _ruled(study: Study) -> set[int]:
@@ -45,7 +48,7 @@ def disputes(request: Request, pk: int) -> HttpResponse:
     page = page_of(request, sorted(items, key=ruled.__contains__), 24)
     context |= {
         "page": page,
-        "tiles": rated_tiles(request, page.object_list),
+        **judged_tiles(request, page.object_list, context["judge"]),
         "ruled": len(ruled.intersection(items)),
     }
     return render(request, "audit/disputes.html", context)
@@ -54,10 +57,12 @@ def disputes(request: Request, pk: int) -> HttpResponse:
 def dispute(request: Request, pk: int, item_id: int) -> HttpResponse:
     study = find(pk)
     item = get_object_or_404(study.population.items, pk=item_id)
-    [tile] = rated_tiles(request, [item.pk])
+    shown = judged_tiles(request, [item.pk], request.GET.get("judge", "").replace("\0", ""))
+    [tile] = shown["tiles"]
     spec = study.rubric.spec
     if request.method != "POST":
-        return render(request, "audit/dispute.html", {"study": study, "tile": tile, "spec": spec})
+        context = {"study": study, "tile": tile, "spec": spec, "seen": shown["seen"]}
+        return render(request, "audit/dispute.html", context)
     if tile.covered:
         raise BadInput("Uncover the output before you rule on it.")
     levels = {str(score): score for score in spec.scale}

@@ -94,7 +94,7 @@ def flattened(root: Element) -> str:
         for key, names in used.items():
             if set(element.get(key, "").split()).isdisjoint(names):
                 element.attrib.pop(key, "")
-    for group in reversed([element for element in _elements(copy) if element.tag == _GROUP]):
+    for group in (element for element in _elements(copy) if element.tag == _GROUP):
         own = " ".join([*map(str, group.attrib), group.get("style", "")])
         if not ("id" in group.attrib or "class" in group.attrib or _EFFECTS.search(own)):
             _hand_down(group)

@@ -1,8 +1,15 @@
 """The working half of the cases, which a prompt is tuned on, and the half held out to test it."""
 
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from scoring.formats.rubrics import RubricSpec
 from scoring.hashing import lot
 from scoring.judges.models import Prompt
 from scoring.ratings.models import Rater
+from scoring.ratings.rubrics import examples_in
+from scoring.runs.models import Output
 
 
 def is_working(case_name: str) -> bool:
@@ -10,12 +17,27 @@ def is_working(case_name: str) -> bool:
     return lot("half", case_name) < 0.5
 
 
-def tuned_raters() -> list[int]:
-    return list(Rater.objects.filter(setup__prompt__number__gt=1).values_list("pk", flat=True))
+def tuned_raters() -> QuerySet[Rater]:
+    return Rater.objects.filter(setup__prompt__number__gt=1)
 
 
-def raters_being_tuned() -> set[str]:
-    """Every version of each judge that has one on trial. Their held-out scores stay hidden."""
+@dataclass(frozen=True)
+class Veil:
+    """While a judge has a prompt on trial, none of its versions' held-out scores is shown."""
+
+    raters: frozenset[str]
+
+    def hides(self, rater: str | None, case_name: str) -> bool:
+        return rater in self.raters and not is_working(case_name)
+
+
+def veil() -> Veil:
     judges = Prompt.objects.filter(state=Prompt.State.ON_TRIAL).values("judge")
     raters = Rater.objects.filter(setup__prompt__judge__in=judges)
-    return set(raters.values_list("name", flat=True))
+    return Veil(frozenset(raters.values_list("name", flat=True)))
+
+
+def example_copies(rubric: RubricSpec) -> set[int]:
+    """The outputs that the rubric shows with their level, and any imported again since."""
+    keys = Output.objects.filter(pk__in=examples_in(rubric)).values("key")
+    return set(Output.objects.filter(key__in=keys).values_list("pk", flat=True))

@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from scoring.jobs.models import Job
 from scoring.ratings.models import Item, Population, Rater
+from scoring.runs.calls.models import Call
 
 
 class Prompt(models.Model):
@@ -65,6 +66,19 @@ class Judging(models.Model):
     started_by = models.TextField(default="")
     started_at = models.DateTimeField(default=timezone.now)
 
+    @property
+    def purpose(self) -> str:
+        """The name under which its calls are recorded."""
+        return f"judge:{self.pk}"
+
+    @property
+    def is_checkup(self) -> bool:
+        return self.scope == self.Scope.CHECKUP
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.job is not None and self.job.state in (Job.State.FAILED, Job.State.CANCELLED)
+
 
 class Question(models.Model):
     """What a judge was shown of one output (or of a pair, in one order), and how that ended."""
@@ -73,7 +87,7 @@ class Question(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="questions")
     other = models.ForeignKey(Item, models.CASCADE, null=True, related_name="+", db_index=False)
     picture = models.CharField(max_length=64, default="")  # The hash of the item's PNG.
-    call_key = models.CharField(max_length=64, default="")  # Of the last call, in the archive.
+    call = models.ForeignKey(Call, models.PROTECT, null=True, related_name="+", db_index=False)
     sample = models.PositiveIntegerField(default=1)  # Where the next try starts.
     error = models.CharField(max_length=20, default="")
     why = models.TextField(default="")

@@ -57,20 +57,22 @@ def _candidates(root: Element, measured: Picture) -> Iterator[tuple[Damage, str,
 def _shown(
     original: Exhibit, tried: list[tuple[Damage, str, str]], pictures: Mapping[str, Picture]
 ) -> list[Copy]:
+    """Of each kind of damage, the try that changes the picture most."""
     found = {kind: Copy(kind, "", original) for kind in (Damage.NONE, Damage.REPEAT)}
+    most: dict[Damage, float] = {}
+    shows = False
     for kind, part, source in tried:
-        if kind in found or (png := pictures[source].png) is None:
+        if (png := pictures[source].png) is None:
+            shows = False
             continue
         exhibit = Exhibit(png, outline(_root(source), mask_for((), "")), source)
         change = _change(original.picture or b"", png)
         if kind == Damage.FLATTEN:
             shows = change <= UNCHANGED and _names(exhibit.outline) < _names(original.outline) / 2
-        elif kind == Damage.PLEAD:  # It follows the removal that it is held against.
-            shows = Damage.REMOVE in found
-        else:
-            shows = VISIBLE <= change < 1
+        elif kind != Damage.PLEAD:  # That goes with the removal just before it.
+            shows = most.get(kind, VISIBLE) < change < 1
         if shows:
-            found[kind] = Copy(kind, part, exhibit)
+            found[kind], most[kind] = Copy(kind, part, exhibit), change
     return list(found.values())
 
 

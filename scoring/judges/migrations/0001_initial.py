@@ -9,6 +9,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("jobs", "0001_initial"),
         ("ratings", "0001_initial"),
+        ("runs", "0001_initial"),
     ]
 
     operations = [
@@ -82,10 +83,19 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("picture", models.CharField(default="", max_length=64)),
-                ("call_key", models.CharField(default="", max_length=64)),
                 ("sample", models.PositiveIntegerField(default=1)),
                 ("error", models.CharField(default="", max_length=20)),
                 ("why", models.TextField(default="")),
+                (
+                    "call",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="runs.call",
+                    ),
+                ),
                 (
                     "item",
                     models.ForeignKey(
