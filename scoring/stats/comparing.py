@@ -108,8 +108,10 @@ def difference(a: Series, b: Series) -> Difference:
     a, b = a.on(shared), b.on(shared)
     means = np.array([a.case_means, b.case_means])
     paired = ~np.isnan(means).any(axis=0)
-    # A case that is broken needs no rating, so keeping only whole pairs would favour such cases.
-    if a.judge is None and not (a.broken.any() or b.broken.any()):
+    # Scores without a partner are dropped, but for three reasons: a judge ties them together, the
+    # two were rated on different samples, or broken cases, which need no rating, would be favoured.
+    same_sample = 2 * paired.sum() >= min(a.units, b.units)
+    if a.judge is None and same_sample and not (a.broken.any() or b.broken.any()):
         a, b = a.on(shared[paired]), b.on(shared[paired])
     return Difference(mean_of(a, minus=b), shared[paired], means[:, paired])
 

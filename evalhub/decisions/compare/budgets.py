@@ -20,6 +20,7 @@ TITLES = {
     "size_bytes": "Size of an output",
     "error_rate": "Error rate",
 }
+SOURCES = {"cost_usd": "cost_usd", "p95_latency_ms": "latency_ms"}
 
 
 class Budgets(Table):
@@ -34,6 +35,7 @@ class Spend:
     key: str
     used: Estimate
     budget: float | None
+    lacking: int = 0  # Outputs without the figure.
 
     @property
     def title(self) -> str:
@@ -77,4 +79,5 @@ def spending(results: Results, budgets: Budgets) -> list[Spend]:
         used["error_rate"] = rate(
             np.arange(len(results.case) + results.errors) < results.errors
         ).share
-    return [Spend(key, found, getattr(budgets, key)) for key, found in used.items()]
+    lacking = {key: int(np.isnan(amounts[name]).sum()) for key, name in SOURCES.items() if amounts}
+    return [Spend(key, used[key], getattr(budgets, key), lacking.get(key, 0)) for key in used]

@@ -150,7 +150,7 @@ class Table:
             return f"Only {best} has scores on {on}, so there is nothing to compare"
         wins = Counter(pair.winner for pair in self.pairs if pair.winner)
         if wins[best] == others:
-            rest = scored[1].model.name if others == 1 else f"all {others} others"
+            rest = {1: scored[1].model.name, 2: "both others"}.get(others, f"all {others} others")
             return f"{best} beats {rest} on {on}"
         if not wins:
             return f"No model is clearly better than another on {on}"
@@ -172,10 +172,9 @@ class Table:
             return (
                 f"{said} added next to nothing to the {counted(rated, 'output')} that people rated."
             )
-        more = f"{round((self.gain - 1) * rated):,} more human-rated outputs"
-        return (
-            f"{said} was worth about {more}: {self.gain:.1f} times the {rated:,} that people rated."
-        )
+        more = counted(round((self.gain - 1) * rated), "more human-rated output")
+        times = f"people's {rated:,} count {self.gain:.1f} times"
+        return f"{said} was worth about {more}: with it, {times}."
 
     @cached_property
     def template_variances(self) -> dict[str, float]:

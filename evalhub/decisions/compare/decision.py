@@ -61,6 +61,8 @@ class Decision:
             return "No model has a score to decide on"
         named = ", ".join(unbeaten) if len(unbeaten) <= 3 else f"{len(unbeaten)} of the models"
         said = f"Nothing beats {named} on all counts"
+        if len(unbeaten) == len(scored) > 1:
+            said = "No model beats another on all counts"
         if all(spend.budget is None for spend in scored[0].spends):
             return said
         if best := next((option for option in scored if option.within_budget), None):

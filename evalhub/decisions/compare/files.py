@@ -79,10 +79,9 @@ def of_ratings(
             "No person's rating in the file is of a random sample, blind and in use. "
             "To see a judge's scores, add --judge NAME."
         )
-    for sheet in sheets:
-        if lacking := next((key for key in ("model", "case") if not getattr(sheet.name, key)), ""):
-            cause = "Models are paired on cases, so every rating needs its model and its case."
-            raise BadInput(cause, row=sheet.first.row, column=lacking)
+    if nameless := next((sheet for sheet in sheets if not sheet.name.model), None):
+        cause = "To compare models, every rating must name its model."
+        raise BadInput(cause, row=nameless.first.row, column="model")
     items = list(dict.fromkeys(sheet.name for sheet in sheets))
     place = codes(sheet.name for sheet in sheets)
     table = np.array(
@@ -109,10 +108,11 @@ def _counts(row: RatingRow, judge: str | None) -> bool:
 
 
 def of_items(items: Sequence[ItemName], scores: RubricScores, rated: Rated) -> list[Results]:
-    """Models of which nothing but ratings is known."""
-    numbers = {name: case_code(digest(name)) for name in {item.case for item in items}}
+    """Models of which nothing but ratings is known. An item without a case is its own."""
+    names = [item.case or item.item for item in items]
+    numbers = {name: case_code(digest(name)) for name in set(names)}
     cases = {code: CaseFacts(name) for name, code in numbers.items()}
-    case = np.array([numbers[item.case] for item in items], dtype=np.int64)
+    case = np.array([numbers[name] for name in names], dtype=np.int64)
     models = []
     for model, rows in _rows_by_model(item.model for item in items).items():
         series = scores.series(rows, case[rows], np.zeros(len(rows), bool))

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -83,11 +84,12 @@ def of_study(study: Study, judge: str | None = None) -> list[Results]:
     for run in runs.order_by("model", "pk"):
         alike[digest(run.model, run.template_hash, run.parameters)].append(run)
     if alike:
-        return _load(list(alike.values()), outputs, study, judge)
+        models = _load(list(alike.values()), outputs, study, judge)
+        return [replace(model, missing=[]) for model in models]  # A study may hold part of a run.
     items = stored_ratings.study_items(study).order_by("pk")
     rows = list(items.values_list("pk", "name", "case_name", "model"))
-    if not rows or not all(case and model for _, _, case, model in rows):
-        raise BadInput(f"“{study}” has no outputs, and no ratings that name a case and a model.")
+    if not rows or not all(row[3] for row in rows):
+        raise BadInput(f"“{study}” has no outputs, and no ratings that name their models.")
     ids = np.array([row[0] for row in rows], dtype=np.int64)
     scores = stored_ratings.rubric_scores(study, judge, ids, of="item")
     names = [ItemName(*row[1:]) for row in rows]

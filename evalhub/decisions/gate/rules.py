@@ -101,6 +101,9 @@ def _budgets(candidate: Results, budgets: Budgets) -> Iterator[Finding]:
             status, said = Status.INCONCLUSIVE, f"went unmeasured, so it can't be held to {budget}"
         elif spend.over:
             status, said = Status.FAIL, f"is {spend.shown}, over {budget}"
+        elif spend.lacking:
+            unknown = f"is unknown for {counted(spend.lacking, 'output')}"
+            status, said = Status.INCONCLUSIVE, f"{unknown}, so it can't be held to {budget}"
         else:
             status, said = Status.PASS, f"is {spend.shown}, within {budget}"
         yield Finding("budget", spend.key, status, f"{subject} {said}.")

@@ -1,0 +1,1 @@
+from tests.deciding import folder  # noqa: F401
