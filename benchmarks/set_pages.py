@@ -20,9 +20,10 @@ SCENES = 5_000  # Repeated under other names, which is quicker to set up and as 
 
 @contextmanager
 def timed(what):
-    start = time.perf_counter()
+    wall, cpu = time.perf_counter(), time.process_time()
     yield
-    print(f"{what}: {time.perf_counter() - start:.2f} s", flush=True)
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    print(f"{what}: {wall:.2f} s, {cpu:.2f} s of CPU", flush=True)
 
 
 def build(count):
@@ -80,7 +81,7 @@ def measure(count):
         "health": f"{at}health/",
         "regressions": f"{at}regressions/",
     }
-    print(f"{'page':24}{'first ms':>10}{'median ms':>11}{'CPU ms':>8}")
+    print(f"{'page':24}{'first ms':>10}{'its CPU':>9}{'median ms':>11}{'its CPU':>9}")
     for name, address in pages.items():
         walls, cpus = [], []
         for _ in range(REPEATS + 1):
@@ -90,7 +91,7 @@ def measure(count):
             cpus.append(1000 * (time.process_time() - cpu))
             assert status == 200, (address, status)
         wall, cpu = statistics.median(walls[1:]), statistics.median(cpus[1:])
-        print(f"{name:24}{walls[0]:10.0f}{wall:11.0f}{cpu:8.0f}", flush=True)
+        print(f"{name:24}{walls[0]:10.0f}{cpus[0]:9.0f}{wall:11.0f}{cpu:9.0f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def frame(request: Request, pk: int) -> dict[str, Any]:
 
 
 def start(request: Request, work: Callable[..., Any], *, quick: bool, **terms: Any) -> HttpResponse:
-    """Do a job of `scoring.evalsets.jobs` now if it is `quick`; else show its progress."""
+    """Do a job now if it is `quick`; else show its progress."""
     job = running.enqueue(work, by=request.user.username, **terms)
     if quick:
         running.run(job)
@@ -51,7 +51,7 @@ def start(request: Request, work: Callable[..., Any], *, quick: bool, **terms: A
 
 
 def work(request: Request, pk: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=pk, work__startswith="scoring.evalsets.")
+    job = get_object_or_404(Job, pk=pk, work__regex=r"\.(evalsets|set_uploads)\.")
     if "said" in job.result:
         return _done(request, job)
     return render(request, "sets/work.html", {"job": job})

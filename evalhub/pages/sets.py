@@ -9,13 +9,13 @@ from django.urls import path
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
-from annotation.studies import uploads
+from annotation.studies import set_uploads, uploads
 from annotation.studies.exports import cases_in
 from annotation.studies.models import Study
 from evalhub.pages import set_cases, set_frame, set_reports
 from evalhub.pages.access import Request
 from evalhub.pages.responses import cleaned, download, number, page_of, table_format
-from scoring.evalsets import collecting, drafts, exporting, jobs, versions
+from scoring.evalsets import collecting, drafts, exporting, versions
 from scoring.evalsets.health import health
 from scoring.evalsets.models import EvalSet, Version
 from scoring.ratings.models import Rubric
@@ -133,9 +133,9 @@ class ImportForm(forms.Form):
 def import_files(request: Request) -> HttpResponse:
     data = cleaned(ImportForm(request.POST, request.FILES))
     file = data.pop("file")
-    upload = uploads.uploads() / uploads.keep_upload([("set.zip", file)])
+    upload = uploads.keep_upload([("set.zip", file)])
     quick = file.size < QUICK_BYTES
-    return set_frame.start(request, jobs.import_files, quick=quick, upload=str(upload), **data)
+    return set_frame.start(request, set_uploads.import_files, quick=quick, upload=upload, **data)
 
 
 urlpatterns = [

@@ -1,10 +1,6 @@
 """Work on a set that can take long. Each job gives the set's id, and a sentence for its lead."""
 
-import shutil
-from pathlib import Path
 from typing import Any
-
-from django.conf import settings
 
 from scoring.errors import BadInput
 from scoring.evalsets import editing
@@ -58,18 +54,6 @@ def rotate(progress: Progress, *, set_name: str, scenes: str = "", **terms: Any)
 
     done = rotation.rotate(set_name, templates=bytes.fromhex(scenes), progress=progress, **terms)
     return _said(set_name, str(done))
-
-
-def import_files(progress: Progress, *, upload: str, **terms: Any) -> Result:
-    from scoring.evalsets.set_import import import_set
-    from scoring.providers.config import load_config
-
-    try:
-        templates = load_config(settings.WORKSPACE).templates
-        done = import_set(Path(upload), templates=templates, progress=progress, **terms)
-    finally:
-        shutil.rmtree(Path(upload).parent, ignore_errors=True)
-    return _said(done.version.eval_set.name, str(done))
 
 
 def work_out_results(progress: Progress, *, version: int) -> Result:

@@ -119,7 +119,7 @@ class MemberQuerySet(models.QuerySet["Member"]):
         self._versions().before_direct_write()
         return super().delete()
 
-    def bulk_create(self, objs: Iterable["Member"], *args: Any, **options: Any) -> list["Member"]:
+    def bulk_create(self, objs: Iterable[Any], *args: Any, **options: Any) -> list[Any]:
         members = list(objs)
         Version.objects.filter(pk__in={m.version_id for m in members}).before_direct_write()
         keep_private(member.case_id for member in members if member.private)

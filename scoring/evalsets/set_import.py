@@ -33,7 +33,13 @@ from scoring.ratings.rubrics import default_rubric, save_rubric
 MOST_SCENE_TEMPLATES = 100
 MANIFEST_TYPES = {"format": int, "set": str, "hash": str, "hash_of_these_cases": str}
 MANIFEST_TYPES |= {"private_cases_withheld": int, "scene_templates": int}
-CASE_TYPES = {"case": str, "prompt": str, "kind": str, "expect": dict, "tags": dict}
+CASE_TYPES: dict[str, type] = {
+    "case": str,
+    "prompt": str,
+    "kind": str,
+    "expect": dict,
+    "tags": dict,
+}
 CASE_TYPES |= {"private": bool, "origin": str, "regression": list}
 
 Folder = Path | zipfile.Path

@@ -35,7 +35,10 @@ class Tag(Func):
         self.key = key
 
     def as_sql(self, compiler: Any, connection: Any, *_: Any, **__: Any) -> Any:
-        tags, _parameters = compiler.compile(self.source_expressions[0])
+        sql, parameters = self._lookup(compiler.compile(self.source_expressions[0])[0], connection)
+        return f"NULLIF({sql}, '')", parameters
+
+    def _lookup(self, tags: str, connection: Any) -> tuple[str, list[str]]:
         if connection.vendor == "postgresql":
             return f"({tags} ->> %s::text)", [self.key]
         if json.dumps(self.key) == f'"{self.key}"':
@@ -59,7 +62,7 @@ def tag_keys(version: Version) -> list[str]:
 
 
 def by_tags(version: Version, keys: Sequence[str]) -> Counts:
-    """Counts for each combination of values. A tag that a member lacks is None."""
+    """Counts for each combination of values. A tag that is missing or empty is None."""
     return _tally(version, json.dumps(list(keys))) if keys else Counter({(): size(version)})
 
 
@@ -109,7 +112,7 @@ def _scan(version: Version, question: str) -> Counts:
         fields = ("tags",) if question == KEYS else ("origin", "private", "regression")
         return _count(question, version.members.values(*fields).iterator())
     tags = {f"tag{place}": Tag(key) for place, key in enumerate(json.loads(question))}
-    rows = version.members.values(**tags).annotate(count=Count("*")).order_by()
+    rows: Any = version.members.values(**tags).annotate(count=Count("*")).order_by()
     return Counter({tuple(row[name] for name in tags): row["count"] for row in rows})
 
 
@@ -119,4 +122,4 @@ def _count(question: str, members: Iterable[Any]) -> Counts:
     if question == KEYS:
         return Counter((key,) for member in members for key in member["tags"])
     keys = json.loads(question)
-    return Counter(tuple(map(member["tags"].get, keys)) for member in members)
+    return Counter(tuple(m["tags"].get(key) or None for key in keys) for m in members)

@@ -37,7 +37,8 @@ class Masker:
         for kind in {kind for _, _, kind in finds}:
             if len(self._examples[kind]) < _EXAMPLES:
                 place = masked.index(_placeholder(kind))
-                example = masked[max(0, place - _CONTEXT) : place + len(kind) + 2 + _CONTEXT]
+                start, end = max(0, place - _CONTEXT), place + len(kind) + 2 + _CONTEXT
+                example = "…" * (start > 0) + masked[start:end] + "…" * (end < len(masked))
                 self._examples[kind].append(" ".join(example.split()))
         return masked
 

@@ -38,7 +38,7 @@ def test_a_search_needs_every_word_and_tag():
 
 @pytest.mark.parametrize("key", ["1", "a.b", 'say "hi"', "größe", "a__b", "$[0]", "%s", "a\\b"])
 def test_any_key_can_be_searched_and_counted(key):
-    version = add(case("a", **{key: "x", "task": "t"}), case("b", task="t"))
+    version = add(case("a", **{key: "x", "task": "t"}), case("b", **{key: "", "task": "t"}))
     assert found(version, tags={key: "x"}) == ["a"]
     assert tallies.by_tags(version, [key]) == {("x",): 1, (None,): 1}
 
