@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from evalhub.cli.console import ACTOR, AsJson, group, print_json, print_table, say
-from evalhub.workspace import home, open_workspace
+from evalhub.workspace import open_workspace
 
 app = typer.Typer()
 commands = group(app, "alerts", "Drift: scheduled re-runs, and the alerts that they raise.")
@@ -64,7 +64,6 @@ def test() -> None:
     """Post a test to the webhook."""
     open_workspace()
     from evalhub.decisions.alerts import policy, webhook
-    from scoring.providers import load_config
 
-    webhook.send_test(policy.read_policy(load_config(home())))
+    webhook.send_test(policy.load_policy())
     say("The webhook took the test.")

@@ -160,6 +160,5 @@ def move(
     config = _open()
     from evalhub.decisions.rollouts import aliases
 
-    say(
-        f"“{alias}” now means {aliases.move(alias, to, config, why=why, by=ACTOR).after['snapshot']}."
-    )
+    moved = aliases.move(alias, to, config, why=why, by=ACTOR)
+    say(f"“{alias}” now means {moved.after['snapshot']}.")

@@ -13,18 +13,16 @@ from evalhub.decisions.alerts import raising
 from evalhub.decisions.alerts.models import Alert, Check, Chore
 from evalhub.pages.access import Request, back
 from evalhub.pages.responses import page_of
-from evalhub.workspace import home
 from scoring.errors import BadInput
 
 LATEST = 20
 
 
 def alerts(request: Request) -> HttpResponse:
-    from evalhub.decisions.alerts.policy import Policy, read_policy
-    from scoring.providers import load_config
+    from evalhub.decisions.alerts.policy import Policy, load_policy
 
     try:
-        policy = read_policy(load_config(home()))
+        policy = load_policy()
     except BadInput as mistake:  # The alerts matter most when something is wrong.
         policy = Policy()
         messages.error(request, str(mistake))
@@ -74,10 +72,9 @@ def dismiss(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def act(request: Request) -> HttpResponse:
     from evalhub.decisions.alerts import schedule, webhook
-    from evalhub.decisions.alerts.policy import read_policy
-    from scoring.providers import load_config
+    from evalhub.decisions.alerts.policy import load_policy
 
-    policy = read_policy(load_config(home()))
+    policy = load_policy()
     if "rerun" in request.POST:
         schedule.queue_rerun(request.POST["rerun"], policy)
     elif "test" in request.POST:

@@ -8,13 +8,11 @@ import numpy as np
 
 from annotation.audit.loading import scores_of
 from annotation.studies.models import Study
-from evalhub import workspace
 from evalhub.decisions.alerts import drift
 from evalhub.decisions.alerts.models import Alert
-from evalhub.decisions.alerts.policy import Policy, read_policy
+from evalhub.decisions.alerts.policy import Policy, load_policy
 from evalhub.decisions.alerts.raising import clear_alert, raise_alert
 from scoring.jobs.running import Progress
-from scoring.providers import load_config
 from scoring.ratings.models import Rubric
 from scoring.stats.pairs import from_scores, with_people
 
@@ -22,7 +20,7 @@ STUDY_APART = 2**32  # Keeps the codes of different studies' cases apart.
 
 
 def check_judges(progress: Progress) -> None:
-    policy = read_policy(load_config(workspace.home()))
+    policy = load_policy()
     by_rubric = defaultdict(list)
     studies = Study.objects.filter(kind=Study.Kind.RATINGS).select_related("population__rubric")
     for study in studies.order_by("pk"):

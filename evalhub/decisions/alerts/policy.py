@@ -4,12 +4,14 @@ import re
 from typing import Annotated, Self
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from pydantic import Field, field_validator, model_validator
 
 from evalhub.decisions.config_tables import read_table
+from evalhub.workspace import home
 from scoring.errors import BadInput
 from scoring.hashing import digest
-from scoring.providers import Config
+from scoring.providers import Config, load_config
 from scoring.providers.tables import Table
 
 Tolerance = Annotated[float, Field(ge=0)]
@@ -75,6 +77,11 @@ def is_web_address(url: str) -> bool:
     except ValueError:
         return False
     return bool(sound and "@" not in parts.netloc and re.fullmatch("[!-~]+", url))
+
+
+def load_policy() -> Policy:
+    """The demo calls no model and tells nobody, whatever file lies in the working folder."""
+    return Policy() if settings.IS_DEMO else read_policy(load_config(home()))
 
 
 def read_policy(config: Config) -> Policy:

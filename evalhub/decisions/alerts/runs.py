@@ -4,9 +4,8 @@ from typing import Any
 
 from django.db.models import Max, QuerySet
 
-from evalhub import workspace
 from evalhub.decisions.alerts.models import Alert, Check
-from evalhub.decisions.alerts.policy import Policy, read_policy
+from evalhub.decisions.alerts.policy import Policy, load_policy
 from evalhub.decisions.alerts.raising import clear_alert, raise_alert
 from evalhub.decisions.alerts.snapshots import alert_snapshot
 from evalhub.decisions.rollouts.models import Move
@@ -16,7 +15,6 @@ from scoring.errors import BadInput
 from scoring.hashing import digest
 from scoring.jobs.models import Job
 from scoring.jobs.running import Progress
-from scoring.providers import load_config
 from scoring.runs.models import Run
 
 BY = "the schedule"
@@ -27,13 +25,12 @@ def rerun(progress: Progress, key: str) -> None:
     """Real calls, since the cache would hide all drift."""
     from scoring.runs import launching
 
-    config = load_config(workspace.home())
-    wanted = next((each for each in read_policy(config).reruns if each.key == key), None)
+    wanted = next((each for each in load_policy().reruns if each.key == key), None)
     if wanted is None:
         return
     terms: dict[str, Any] = wanted.model_dump(include={"template", "samples", "spending_cap"})
     try:
-        plan = launching.plan(wanted.set, wanted.model, fresh=True, config=config, **terms)
+        plan = launching.plan(wanted.set, wanted.model, fresh=True, **terms)
     except BadInput as refusal:
         raise_alert(Alert.Kind.SCHEDULE, [key], f"{wanted} can't be re-run: {refusal}")
         raise
@@ -53,7 +50,7 @@ def unchecked() -> QuerySet[Run]:
 
 
 def check_runs(progress: Progress) -> None:
-    policy = read_policy(load_config(workspace.home()))
+    policy = load_policy()
     runs = list(unchecked().select_related("set_version__eval_set"))
     for done, run in enumerate(runs):
         progress(done / len(runs))

@@ -5,10 +5,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from evalhub import workspace
 from evalhub.decisions.alerts import runs, webhook
 from evalhub.decisions.alerts.models import Alert, Chore
-from evalhub.decisions.alerts.policy import Policy, read_policy
+from evalhub.decisions.alerts.policy import Policy, load_policy
 from evalhub.decisions.alerts.raising import clear_alert, raise_alert
 from evalhub.decisions.rollouts.models import Rollout
 from evalhub.decisions.rollouts.steering import review_later
@@ -16,7 +15,6 @@ from scoring.db import exclusive
 from scoring.errors import BadInput
 from scoring.jobs.models import Job
 from scoring.jobs.running import Progress, enqueue, run, waiting
-from scoring.providers import load_config
 from scoring.ratings.models import Rater, Rating
 
 HOUR = timedelta(hours=1)
@@ -28,7 +26,7 @@ def tick() -> None:
         if rollout.reviewed_at < rollout.step_ends_at <= timezone.now() and rollout.candidate_users:
             _queue(f"rollout {rollout.pk}", review_later, rollout=rollout.pk)
     try:
-        policy = read_policy(load_config(workspace.home()))
+        policy = load_policy()
     except BadInput as mistake:
         sentence = f"Re-runs, drift checks and webhooks have stopped. {mistake}"
         raise_alert(Alert.Kind.SCHEDULE, ["config"], sentence)
@@ -59,7 +57,7 @@ def check_all(progress: Progress) -> None:
 
 def catch_up(*, rerun: bool) -> None:
     """Do in this process what a server would have done by now. With `rerun`, every re-run too."""
-    policy = read_policy(load_config(workspace.home()))
+    policy = load_policy()
     for each in policy.reruns if rerun else ():
         queue_rerun(each.key, policy)
     queue_check()

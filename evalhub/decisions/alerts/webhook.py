@@ -12,13 +12,11 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evalhub import workspace
 from evalhub.decisions.alerts.models import Alert
-from evalhub.decisions.alerts.policy import Policy, is_web_address, read_policy
+from evalhub.decisions.alerts.policy import Policy, is_web_address, load_policy
 from evalhub.decisions.alerts.raising import PAGE
 from scoring.errors import BadInput
 from scoring.jobs.running import Progress
-from scoring.providers import load_config
 
 TIMEOUT_S = 10
 RETRY_MINUTES = (1, 5, 30, 120, 720)
@@ -38,7 +36,7 @@ def due() -> QuerySet[Alert]:
 
 
 def deliver_due(progress: Progress) -> None:
-    policy = read_policy(load_config(workspace.home()))
+    policy = load_policy()
     alerts = list(due()) if policy.has_webhook else []
     for done, alert in enumerate(alerts):
         progress(done / len(alerts))
