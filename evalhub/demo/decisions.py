@@ -23,7 +23,7 @@ BASELINE, PINNED_AS = "sim-medium", "production"
 POLICY = f"""
 [screen]
 set = "{SCREEN}"
-bar = 0.6
+bar = 0.65
 
 [budgets]
 cost_usd = 0.02

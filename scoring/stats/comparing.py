@@ -192,4 +192,5 @@ def compare_all(models: Mapping[str, Series]) -> list[Pair]:
     found = [difference(models[a], models[b]) for a, b in names]
     adjusted = holm([each.p for each in found])
     family = sum(p is not None for p in adjusted)
-    return [Pair(*two, *rest, family) for two, *rest in zip(names, found, adjusted, strict=True)]
+    rows = zip(names, found, adjusted, strict=True)
+    return [Pair(a, b, each, p, family) for (a, b), each, p in rows]

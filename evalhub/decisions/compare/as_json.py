@@ -53,7 +53,7 @@ def _brief_mean(mean: Mean) -> dict[str, Any]:
 
 
 def _mean(table: Table, mean: Mean) -> dict[str, Any]:
-    found = _brief_mean(mean) | {
+    found: dict[str, Any] = _brief_mean(mean) | {
         "outputs": len(mean.series),
         "rated": mean.rated,
         "broken": mean.broken,

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from statistics import variance
 
 import numpy as np
 
@@ -109,9 +110,12 @@ class Table:
         signed = [wilcoxon(pair.difference.moves) for pair in self.pairs]
         resampled = holm([pair.difference.bootstrap_p for pair in self.pairs])
         rows = []
-        for pair, p, *adjusted in zip(self.pairs, signed, holm(signed), resampled, strict=True):
+        for pair, p, by_rank, by_draws in zip(
+            self.pairs, signed, holm(signed), resampled, strict=True
+        ):
             templates = _alike(hashes[pair.a], hashes[pair.b])
-            rows.append(PairRow(pair, templates, p, *adjusted, *pair.settling(self.tolerance)))
+            needed, advice = pair.settling(self.tolerance)
+            rows.append(PairRow(pair, templates, p, by_rank, by_draws, needed, advice))
         return rows
 
     @property
@@ -189,7 +193,7 @@ class Table:
                 shared = reduce(np.intersect1d, (each.cases for each in by_template.values()))
                 found = [mean_of(each.on(shared)) for each in by_template.values()]
                 if len(values := [each.value for each in found if each]) > 1:
-                    variances[snapshot] = tidy(np.var(values, ddof=1))
+                    variances[snapshot] = tidy(variance(values))
         return variances
 
     def by_tag(self, tag: str) -> dict[str, "Table"]:
@@ -231,7 +235,7 @@ class Comparison:
 
     @cached_property
     def tags(self) -> list[str]:
-        values = defaultdict(set)
+        values: dict[str, set[str]] = defaultdict(set)
         for model in self.models:
             for tag, column in model.tags.items():
                 values[tag] |= set(column) - {""}

@@ -76,7 +76,8 @@ def write_baseline(results: Results) -> Iterator[bytes]:
         "scales": {metric.key: results.series[metric].scale for metric in metrics},
         **{key: getattr(results, key) for key in ("broken", "cut_off", "errors", "missing")},
     }
-    yield json.dumps(head, indent=2).removesuffix("\n}").encode() + b',\n  "cases": ['
+    lines = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in head.items())
+    yield f'{{\n{lines}  "cases": ['.encode()
     for place, case in enumerate(_cases(results, metrics)):
         yield f"{',' if place else ''}\n    {json.dumps(case, allow_nan=False)}".encode()
     yield b"\n  ]\n}\n"
@@ -145,7 +146,11 @@ def _results(file: _File) -> Results:
     for case in file.cases:
         if unknown := case.scores.keys() - file.scales.keys():
             raise ValueError(f"{min(unknown)} has no scale")
-        lists = [*case.scores.values(), *case.judge.values(), *case.amounts.values()]
+        lists: list[list[Any]] = [
+            *case.scores.values(),
+            *case.judge.values(),
+            *case.amounts.values(),
+        ]
         if any(len(values) != case.samples for values in lists):
             raise ValueError(f"the case {case.name} has a list that is not one value a sample")
 

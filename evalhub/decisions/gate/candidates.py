@@ -28,7 +28,7 @@ class Screened:
 
 @dataclass(frozen=True)
 class Candidate:
-    run: Run  # The one that was gated last, or else the newest that is no screening.
+    run: Run  # The one that was gated last, or pinned, or the newest that is no screening.
     screened: Screened | None
     gated: GateResult | None
     pins: list[str]
@@ -48,6 +48,7 @@ def candidates(models: Sequence[str], policy: Screen) -> list[Candidate]:
     results = GateResult.objects.filter(pk__in=last.values("last")).defer("findings")
     gated = {each.run.model: each for each in results.select_related("run__set_version__eval_set")}
     screens, pins = screened(models, policy), list(current_pins())
+    runs |= {pin.run.model: pin.run for pin in reversed(pins)}
     return [
         Candidate(
             gated[model].run if model in gated else runs[model],

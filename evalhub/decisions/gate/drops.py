@@ -6,7 +6,7 @@ from functools import partial
 
 from evalhub.decisions.compare.results import AGREES, UNAUDITED, Metric, Results, metrics_of
 from evalhub.decisions.gate.outcomes import Finding, Status, some
-from evalhub.decisions.gate.policy import WHOLE_RUBRIC, Gate
+from evalhub.decisions.gate.policy import REGRESSIONS, WHOLE_RUBRIC, Gate
 from scoring.names import counted
 from scoring.stats.comparing import ALPHA, Difference, difference
 from scoring.stats.estimates import FEWEST_CASES
@@ -37,7 +37,9 @@ def metric_findings(candidate: Results, baseline: Results | None, gate: Gate) ->
         yield _unmeasured("rubric", "The rubric", why, required=WHOLE_RUBRIC in gate.require)
     names = [metric.name for metric in metrics]
     needed = {*gate.require, *gate.minimums}
-    for name in sorted({*needed, *gate.tolerances, *gate.ignore} - {*names, WHOLE_RUBRIC}):
+    for name in sorted(
+        {*needed, *gate.tolerances, *gate.ignore} - {*names, WHOLE_RUBRIC, REGRESSIONS}
+    ):
         hint = "".join(f" (did you mean {near}?)" for near in get_close_matches(name, names, 1))
         yield _unmeasured("policy", name, f"no output has it{hint}", required=name in needed)
 

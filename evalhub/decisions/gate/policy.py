@@ -15,7 +15,8 @@ from scoring.providers.config import load_config
 from scoring.providers.tables import Table
 from scoring.stats.estimates import FEWEST_CASES
 
-WHOLE_RUBRIC = "rubric"  # In `require`, it stands for every dimension.
+# In `require`, these stand for every dimension, and for every fixed regression case.
+WHOLE_RUBRIC, REGRESSIONS = "rubric", "regressions"
 
 
 class Gate(Table):

@@ -44,11 +44,17 @@ class Standing:
         return self._lowest[metric]
 
 
-def regression_findings(candidate: Results, baseline: Results | None) -> Iterator[Finding]:
+def regression_findings(
+    candidate: Results, baseline: Results | None, *, required: bool
+) -> Iterator[Finding]:
+    unmeasured = Status.INCONCLUSIVE if required else Status.UNMEASURED
     if baseline is None:
+        if candidate.targets or required:
+            sentence = "Regression cases went unmeasured: only a baseline shows which were fixed."
+            yield Finding("regression", "no baseline", unmeasured, sentence)
         return
     before, now, present = Standing(baseline), Standing(candidate), set(candidate.case.tolist())
-    held, unknown = set(), set()
+    held, unknown = set[str](), set[str]()
     for case in sorted((baseline.targets.keys() | candidate.targets.keys()) & present):
         name = candidate.cases[case].name
         targets = [*baseline.targets.get(case, ()), *candidate.targets.get(case, ())]
@@ -61,7 +67,7 @@ def regression_findings(candidate: Results, baseline: Results | None) -> Iterato
     if unknown:
         count = counted(len(unknown), "fixed regression case")
         sentence = f"{count} went unmeasured: {some(unknown)}. Have the candidate's outputs rated."
-        yield Finding("regression", "unrated", Status.UNMEASURED, sentence)
+        yield Finding("regression", "unrated", unmeasured, sentence)
     if held:
         count = counted(len(held), "regression case stays", "regression cases stay")
         yield Finding("regression", "fixed cases", Status.PASS, f"{count} fixed.")

@@ -7,7 +7,7 @@ from evalhub.decisions.compare.budgets import Budgets, spending
 from evalhub.decisions.compare.results import Kind, Metric, Results
 from evalhub.decisions.gate.drops import metric_findings
 from evalhub.decisions.gate.outcomes import Finding, Outcome, Status, some
-from evalhub.decisions.gate.policy import Gate, Policy
+from evalhub.decisions.gate.policy import REGRESSIONS, Gate, Policy
 from evalhub.decisions.gate.regressions import regression_findings
 from scoring.names import counted
 
@@ -17,7 +17,7 @@ def decide(candidate: Results, baseline: Results | None, policy: Policy) -> Outc
         *completeness(candidate, baseline, policy.gate.min_cases),
         *_hard_checks(candidate, policy.gate),
         *metric_findings(candidate, baseline, policy.gate),
-        *regression_findings(candidate, baseline),
+        *regression_findings(candidate, baseline, required=REGRESSIONS in policy.gate.require),
         *_budgets(candidate, policy.budgets),
     ]
     return Outcome(candidate.name, baseline.name if baseline else "", findings)

@@ -1,6 +1,6 @@
 """The screen: a cheap public set that rules a model out before anyone spends time on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evalhub.decisions.compare.results import Results, metrics_of
@@ -10,12 +10,6 @@ from evalhub.decisions.gate.rules import completeness
 from scoring.errors import BadInput
 from scoring.stats.estimates import FEWEST_CASES, Estimate
 from scoring.stats.means import plain_mean, with_interval
-
-LABELS = {
-    Status.FAIL: "ruled out",
-    Status.PASS: "worth testing",
-    Status.INCONCLUSIVE: "inconclusive",
-}
 
 
 @dataclass(frozen=True)
@@ -27,7 +21,13 @@ class Screening:
 
     @property
     def label(self) -> str:
-        return LABELS[self.verdict]
+        if self.verdict is Status.PASS:
+            return "not ruled out" if self.is_near_bar else "worth testing"
+        return "ruled out" if self.verdict is Status.FAIL else "inconclusive"
+
+    @property
+    def is_near_bar(self) -> bool:
+        return self.verdict is Status.PASS and not self.share.above(self.bar)
 
     def as_json(self) -> dict[str, Any]:
         said = {"verdict": self.verdict.value, "reasons": [self.sentence], "bar": self.bar}
@@ -57,6 +57,6 @@ def screen(results: Results, policy: Screen) -> Screening:
     low, high = share.interval
     found = f"it passes {policy.metric} on {share.value:.1%} (95% interval {low:.1%} to {high:.1%})"
     side = "under" if share.below(bar) else "over" if share.above(bar) else "too near to tell from"
-    verdict = Status.FAIL if share.below(bar) else Status.PASS
-    sentence = f"{results.name} is {LABELS[verdict]}: {found}, {side} the bar of {100 * bar:g}%."
-    return Screening(verdict, sentence, share, bar)
+    screening = Screening(Status.FAIL if share.below(bar) else Status.PASS, "", share, bar)
+    said = f"{results.name} is {screening.label}: {found}, {side} the bar of {100 * bar:g}%."
+    return replace(screening, sentence=said)

@@ -103,14 +103,16 @@ def test_a_fixed_regression_case_must_not_break_again():
     assert "q000 was fixed in the baseline, and breaks again" in broken_again.reasons[0]
 
 
-def test_one_persons_rating_shows_that_a_rubric_regression_is_back():
+def test_one_persons_rating_shows_that_a_rubric_regression_is_back(folder):
     make_set(q000={"regression": [{"dimension": DIMENSIONS[0], "level": 2}]})
     old, new = run_of("old"), run_of("new")
     rate("old", "ann", good, cases=1)
     unrated = gate_run(new, baseline=old, by="lee")
+    folder.configure('[gate]\nrequire = ["regressions"]')
+    required = gate_run(new, baseline=old, by="lee")
     rate("new", "ann", poor, cases=1)
 
-    assert unrated.verdict == "pass"
+    assert (unrated.verdict, required.verdict) == ("pass", "inconclusive")
     assert f"{DIMENSIONS[0]} is under 2" in gate_run(new, baseline=old, by="lee").reasons[0]
 
 
