@@ -30,9 +30,6 @@ _database = [str(settings.DATABASES["default"].get(key)) for key in ("HOST", "PO
 app = Celery("evalhub", fixups=[])
 app.conf.update(
     broker_url=settings.BROKER_URL,
-    broker_transport_options={}
-    if "redis" in settings.BROKER_URL[:5]
-    else {"polling_interval": 0.2},
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     task_default_queue=f"evalhub-{digest(_database)[:12]}",  # Workspaces may share a Redis.
