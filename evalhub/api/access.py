@@ -1,6 +1,5 @@
 """What an operation asks of a request: a scope, and a body within its limit."""
 
-from django.conf import settings
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
@@ -8,7 +7,7 @@ from evalhub.api import tokens
 from evalhub.api.models import Scope, Token
 from scoring.formats.limits import MB
 
-JSON_BYTES = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+JSON_BYTES = 2_500_000  # Just under what Django reads into memory.
 
 
 class Request(HttpRequest):

@@ -12,7 +12,6 @@ from evalhub.api.paging import Page, Paging, page
 from evalhub.api.runs import finished
 from evalhub.api.schemas import Id, Input, Json, Name, PathId, answers_with
 from evalhub.api.tokens import Refused
-from evalhub.decisions.gate import baselines
 from evalhub.decisions.gate.models import GateResult, Pin
 from evalhub.pages.responses import download
 from evalhub.pages.studies import find
@@ -35,6 +34,9 @@ class Gating(Input):
         None,
         description="A run's id, a pinned name, an alias or a snapshot. Default: the policy's.",
     )
+
+
+AS_USUAL = Gating(baseline=None)
 
 
 class GateOut(Schema):
@@ -77,7 +79,7 @@ def compare_runs(request: Request, compared: Query[Compared]) -> Json:
 
 
 @router.post("/runs/{id}/gate", response={201: GateOut}, auth=needs(Scope.RELEASE))
-def gate(request: Request, id: PathId, terms: Gating) -> GateResult:
+def gate(request: Request, id: PathId, terms: Gating = AS_USUAL) -> GateResult:
     """Gate the run by the server's evalhub.toml, on record. Any verdict is a 201."""
     from evalhub.decisions.gate.running import gate_run
 
@@ -102,11 +104,15 @@ def export_baseline(request: Request, id: PathId) -> HttpResponseBase:
 @router.get("/baselines", response=Page[PinOut])
 def list_baselines(request: Request, paging: Query[Paging], history: bool = False) -> Json:
     """Newest first. With `history`, what each name meant before too."""
+    from evalhub.decisions.gate import baselines
+
     return page(request, paging, baselines.history() if history else baselines.current_pins())
 
 
 @router.post("/baselines", response=PinOut, auth=needs(Scope.RELEASE))
 def pin_baseline(request: Request, new: NewPin) -> Pin:
+    from evalhub.decisions.gate import baselines
+
     return baselines.pin(finished(new.run), new.name, by=actor(request))
 
 

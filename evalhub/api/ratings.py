@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from ninja import Field, Query, Router, Schema
 
 from evalhub.api.access import Request
@@ -11,6 +11,7 @@ from evalhub.api.paging import Page, Paging, page
 from evalhub.api.schemas import Json, Name, PathId
 from evalhub.api.visibility import Privacy, covered, show
 from evalhub.pages.studies import find
+from scoring.evalsets.cases import private_cases
 from scoring.ratings.models import Item, Rating, Vote
 
 router = Router(tags=["ratings and agreement"])
@@ -64,15 +65,17 @@ def list_ratings(
 ) -> Json:
     """The newest revision of each, oldest first."""
     names = [dimension.name for dimension in find(id).rubric.spec.dimensions]
-    items, hidden = _items(request, id, privacy)
-    ratings = Rating.objects.filter(
-        current=True, item__in=items.filter(model=model) if model else items
-    )
+    withheld, hidden = _withheld(request, id, privacy)
+    ratings = Rating.objects.filter(item__population=id, current=True).exclude(item__in=withheld)
+    if model:
+        ratings = ratings.filter(item__model=model)
     if rater:
         ratings = ratings.filter(rater__name=rater)
 
     def present(rows: Any) -> list[Any]:
-        rows = list(rows.select_related("rater", "item__output"))
+        # Apart, so that the rows before the page are passed over without any joins.
+        found = Rating.objects.filter(pk__in=list(rows.values_list("pk", flat=True)))
+        rows = list(found.select_related("rater", "item__output").order_by("pk"))
         _shown(request, privacy, [rating.item for rating in rows])
         for rating in rows:
             rating.named_scores = dict(zip(names, rating.scores, strict=False))
@@ -88,8 +91,7 @@ def list_votes(
 ) -> Json:
     """The newest revision of each, oldest first."""
     population = find(id).population
-    items, hidden = _items(request, id, privacy)
-    withheld = population.items.exclude(pk__in=items)
+    withheld, hidden = _withheld(request, id, privacy)
     unlinked = Q(item_a=None) | Q(item_b=None)  # An imported vote may name only its case.
     votes = Vote.objects.filter(population=id, current=True).exclude(
         Q(item_a__in=withheld)
@@ -101,7 +103,7 @@ def list_votes(
         rows = list(rows.select_related("rater"))
         named = population.items.filter(case_name__in={vote.case_name for vote in rows})
         sides = {(v.case_name, model) for v in rows for model in (v.model_a, v.model_b)}
-        found = named.filter(pk__in=items).select_related("output")
+        found = named.exclude(pk__in=withheld).select_related("output")
         _shown(request, privacy, [item for item in found if (item.case_name, item.model) in sides])
         return rows
 
@@ -126,11 +128,14 @@ def rank(request: Request, id: PathId) -> Json:
     return ranking.as_json(ranking.rank(votes_of(find(id))))
 
 
-def _items(request: Request, study: int, privacy: Privacy) -> tuple[Any, int]:
-    """The items that the request may see, and how many more are covered."""
-    items = privacy.allowed(request, Item.objects.filter(population=study), "output__case")
+def _withheld(request: Request, study: int, privacy: Privacy) -> tuple[QuerySet[Item], int]:
+    """The items that the request may not see, and how many outputs are covered."""
     hidden = covered(request).filter(items__population=study)
-    return items.exclude(output__in=hidden), items.filter(output__in=hidden).count()
+    count = hidden.count()
+    withheld = Item.objects.filter(output__in=hidden) if count else Item.objects.none()
+    if not privacy.asked(request) and private_cases().exists():
+        withheld |= Item.objects.filter(output__case__in=private_cases())
+    return withheld.filter(population=study), count
 
 
 def _shown(request: Request, privacy: Privacy, items: list[Item]) -> None:

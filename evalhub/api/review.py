@@ -135,7 +135,7 @@ def skip_item(request: Request, token: uuid.UUID) -> None:
 @router.get("/review/{token}/drawing/{side}", openapi_extra=PICTURE)
 def drawing(request: Request, token: uuid.UUID, side: Path[Literal["a", "b"]]) -> HttpResponse:
     output = cards.output_of(request.auth.person.rater_id, token, "ab".index(side))
-    return picture(output and output.drawing())
+    return picture(output.drawing() if output else None)
 
 
 @router.get("/review/{token}/reference", openapi_extra=PICTURE)

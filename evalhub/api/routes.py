@@ -1,6 +1,7 @@
 """The API's operations, gathered. This is a URLconf of its own, loaded when first asked for."""
 
 from datetime import datetime
+from functools import cached_property
 from importlib import import_module
 from importlib.metadata import version
 from typing import Any
@@ -28,8 +29,12 @@ class API(NinjaAPI):
         return f"{operation.view_func.__module__.rpartition('.')[2]}_{operation.view_func.__name__}"
 
     def get_openapi_schema(self, **options: Any) -> Any:
+        return self.described
+
+    @cached_property
+    def described(self) -> Any:
         """With each operation's scopes, and the refusals that any may answer with."""
-        schema = super().get_openapi_schema(**options)
+        schema = super().get_openapi_schema()
         scopes = {
             self.get_openapi_operation_id(operation): operation.auth_callbacks[0].scopes  # type: ignore[attr-defined]
             for router in self._get_bound_routers()

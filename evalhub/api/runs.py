@@ -11,7 +11,7 @@ from annotation.studies.from_runs import into_study
 from evalhub.api.access import Request, actor, needs
 from evalhub.api.models import Scope
 from evalhub.api.paging import Page, Paging, page
-from evalhub.api.schemas import Dollars, Forecast, Input, Json, Name, PathId, Reference
+from evalhub.api.schemas import Dollars, Forecast, Input, Json, Name, PathId, Range, Reference
 from scoring.runs import launching, plans
 from scoring.runs.models import Run
 from scoring.runs.scoring import unscored
@@ -46,7 +46,7 @@ class Line(Schema):
     measured: int = Field(validation_alias="passed.n")
     not_measured: int
     rate: float | None = Field(validation_alias="passed.share.value")
-    interval: tuple[float, float] | None = Field(validation_alias="passed.share.interval")
+    interval: Range | None = Field(validation_alias="passed.share.interval")
 
 
 class Scorecards(Schema):
@@ -71,6 +71,9 @@ class NewRun(Input):
 
 class Resumption(Input):
     spending_cap: Dollars | None = None
+
+
+AS_BEFORE = Resumption()
 
 
 @router.get("/runs", response=Page[RunOut], auth=needs(Scope.READ))
@@ -112,7 +115,7 @@ def cancel_run(request: Request, id: PathId) -> Run:
 
 
 @router.post("/runs/{id}/resume", response={202: RunOut})
-def resume_run(request: Request, id: PathId, terms: Resumption) -> Run:
+def resume_run(request: Request, id: PathId, terms: Resumption = AS_BEFORE) -> Run:
     """Make the calls that it lacks, those that ended in an error too."""
     launching.resume(_find(id), by=actor(request), spending_cap=terms.spending_cap)
     return _find(id)

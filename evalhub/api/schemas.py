@@ -18,6 +18,7 @@ Reference = Annotated[
 Seed = Annotated[int, Field(ge=0, le=2**53)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Dollars = Annotated[float, Field(gt=0, le=10**9)]
+Range = Annotated[list[float], Field(min_length=2, max_length=2)]
 Note = Annotated[str, Field(max_length=5000)]
 TableFormat = Literal["csv", "jsonl"]
 Json = dict[str, Any]
@@ -36,12 +37,12 @@ class Changed(Schema):
 class Forecast(Schema):
     calls: int
     input_tokens: int
-    cost_usd: tuple[float, float] | None = Field(description="A range; null without prices.")
+    cost_usd: Range | None = Field(description="A range; null without prices.")
 
 
 def answers_with(*content_types: str) -> Json:
     """For `openapi_extra`, where the answer is a file."""
-    content = {each: {} for each in content_types}
+    content: Json = {each: {} for each in content_types}
     return {"responses": {200: {"description": "The file.", "content": content}}}
 
 

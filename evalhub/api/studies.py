@@ -136,7 +136,7 @@ def change_study(request: Request, id: PathId, change: StudyChange) -> Study:
         study = find(id)
         if change.state:
             lifecycle.set_state(study, Study.State(change.state))
-        terms = {
+        terms: Json = {
             "overlap": None if study.overlap_is_default else study.overlap,
             "reviewers": study.reviewers.all(),
             "gold_percent": study.gold_percent,

@@ -23,9 +23,8 @@ class Privacy(Schema):
             tokens.require(request.auth, Scope.PRIVATE)
         return self.include_private
 
-    def allowed(self, request: Request, rows: QuerySet[Any], case: str = "case") -> QuerySet[Any]:
-        """`case` is the way from a row to its case."""
-        return rows if self.asked(request) else rows.exclude(**{f"{case}__in": private_cases()})
+    def allowed(self, request: Request, rows: QuerySet[Any]) -> QuerySet[Any]:
+        return rows if self.asked(request) else rows.exclude(case__in=private_cases())
 
     def log(self, request: Request, case_ids: Iterable[int | None]) -> None:
         """Call it with the cases that the answer tells of."""

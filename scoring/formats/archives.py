@@ -27,12 +27,13 @@ def open_zip(
     stream: IO[bytes], opener: Any = ZipFile, *damage: type[Exception]
 ) -> Iterator[ZipFile]:
     """Open a zip, and refuse it if it proves damaged, now or while it is read."""
+    faults: tuple[type[Exception], ...] = (*_DAMAGE, *damage, ValueError)
     try:
         with opener(stream) as archive:
             if any(member.flag_bits & 1 for member in archive.infolist()):
                 raise BadInput("The zip has a password. Save it without one.")
             yield archive
-    except (*_DAMAGE, *damage, ValueError) as error:
+    except faults as error:
         raise BadInput(f"The file is damaged or cut off ({error}).") from None
 
 

@@ -36,7 +36,7 @@ def test_a_script_runs_a_model_has_it_judged_and_gates_it(api, tmp_path, monkeyp
         run = api.post("/runs", wanted, status=202)
         address = f"/runs/{run['id']}"
         assert (run["state"], api.post(f"{address}/cancel")["state"]) == ("queued", "cancelled")
-        api.post(f"{address}/resume", {}, status=202)
+        api.post(f"{address}/resume", status=202)
         run_waiting()
         study = api.items("/studies", name="s")[0]["id"]
         assert api.post(f"/studies/{study}/judgings/estimate", {"judge": "eye"})["calls"] == 4
@@ -47,7 +47,7 @@ def test_a_script_runs_a_model_has_it_judged_and_gates_it(api, tmp_path, monkeyp
     assert api.get(f"{address}/scorecards")["lines"]["parseability"]["passed"] == 4
     judged = api.get(f"/judgings/{judging['id']}")
     assert (judged["job"]["state"], judged["answered"], judged["errors"]) == ("done", 4, 0)
-    result = api.post(f"{address}/gate", {}, status=201)
+    result = api.post(f"{address}/gate", status=201)
     assert result["by"] == "lee" and api.items(f"{address}/gate") == [result]
 
 
