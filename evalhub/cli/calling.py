@@ -225,4 +225,5 @@ def _advise(run: "Run", summary: dict[str, Any]) -> None:
     for sentence in filter(None, (launch.job.error, launch.job.result.get("said"))):
         say(sentence)
     if launch.can_resume:
-        say(f"`evalhub runs resume {run.pk}` makes the {counted(launch.missing, 'call')} it lacks.")
+        lacks = f"makes the {counted(launch.missing, 'call')} that it lacks"
+        say(f"`evalhub runs resume {run.pk}` {lacks if launch.missing else 'finishes it'}.")

@@ -1,4 +1,5 @@
 from collections import defaultdict
+from typing import TYPE_CHECKING
 
 from django.db.models import Count, Q
 from django.http import HttpResponse
@@ -13,6 +14,9 @@ from scoring.runs.models import Output, Run
 from scoring.runs.scoring import unscored
 from scoring.svg.reply import Problem
 from scoring.svg.scorecard.card import LINES, SCORER_VERSION
+
+if TYPE_CHECKING:
+    from scoring.runs.results import LineRate
 
 STATUSES = {"pass": True, "fail": False, "not_measured": None}
 BESIDE_BY_DEFAULT = 4
@@ -89,7 +93,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "run": run,
         "rates": rates,
-        "weakest": min(measured, key=lambda each: each.passed.hits / each.passed.n, default=None),
+        "weakest": min(measured, key=_best_case, default=None),
         "unscored": unscored().filter(run=run).count(),
         "scorer_version": SCORER_VERSION,
         "lines": LINES,
@@ -99,6 +103,13 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "beside": beside,
     }
     return render(request, "runs/detail.html", context | calls)
+
+
+def _best_case(line: "LineRate") -> tuple[bool, float]:
+    """By the interval's upper end, so that a line measured on one output doesn't lead."""
+    passed = line.passed
+    high = passed.share.interval[1] if passed.share.interval else passed.hits / passed.n
+    return passed.hits == passed.n, high
 
 
 urlpatterns = [path("runs/", runs, name="runs"), path("runs/<int:pk>/", detail, name="run")]

@@ -57,6 +57,8 @@ def start(plan: Plan, *, by: str, work: Work = carry_out, **arguments: Any) -> R
             return launch.run
         else:
             running.cancel(launch.job)
+            if work is carry_out and launch.job.state != Job.State.DONE:  # What was to follow it.
+                work, arguments = import_string(launch.job.work), launch.job.arguments
         launch.config_path = str(plan.config_path or "")
         launch.batch, launch.spending_cap, launch.settled = plan.batch, plan.spending_cap, False
         return _queue(launch, "started", by, work, arguments)

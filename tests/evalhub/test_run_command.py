@@ -50,6 +50,7 @@ def test_a_killed_servers_run_finishes_on_restart(workspace, server):
     http = workspace.sign_in("lee")
     asked = {"set": "core@draft", "model": "fast", "templates": "-", "samples": 1}
     page = http.post("/runs/new/", data=asked, headers={"X-CSRFToken": http.cookies["csrftoken"]})
+    assert "is under way" in page.text
     eventually(lambda: len(server.calls) == 12)
     workspace.kill()
 

@@ -14,6 +14,7 @@ BURST_S = 1  # Providers enforce a minute's quota over spans as short as this.
 FIRST_WAIT_S = 0.5
 LONGEST_WAIT_S = 30
 BREAKER_FAILURES = 5
+BREAKER_LONGEST_STEP = 5  # Of the backoff, which makes it 8 s.
 BREAKER_FORGETS_S = 120
 OUTAGES = (Failure.SERVER, Failure.OVERLOADED, Failure.TIMEOUT, Failure.CONNECTION)
 
@@ -82,7 +83,7 @@ class Turn:
             return
         quota.failures += 1
         if self.breaker_is_open:
-            wait = backoff(quota.failures - BREAKER_FAILURES + 2)
+            wait = backoff(min(quota.failures - BREAKER_FAILURES + 2, BREAKER_LONGEST_STEP))
             self._pause(wait)
             log("breaker_open", warning=True, provider=self._provider.name, seconds=round(wait, 1))
 

@@ -18,7 +18,7 @@ from scoring.runs.calls.session import Session
 
 MAX_ATTEMPTS = 5
 MAX_RATE_LIMITED_ATTEMPTS = 10
-MAX_FAILED_PROBES = 4
+MAX_FAILED_PROBES = 5
 LONGEST_RETRY_AFTER_S = 600
 READ_AHEAD = 200
 READ_FOR_S = 0.02  # Making an ask may be slow, and replies must not wait for it.
@@ -155,6 +155,9 @@ class Live:
             return [], []
         busy = {*self.flying, *(() if self.ledger.fresh else turn.elsewhere)}
         due = [each for each in self.waiting if each.not_before <= now and each.key not in busy]
+        if turn.breaker_is_open:
+            # Probes go on with one ask. The second tries another, in case that one is at fault.
+            due.sort(key=lambda pending: pending.attempts, reverse=self.failed_probes != 1)
         hits = self.ledger.look_up(due[:room])
         admitted = []
         for pending in due[:room]:

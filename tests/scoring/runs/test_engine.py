@@ -95,10 +95,10 @@ def test_no_credit_stops_the_calls_without_a_retry(server):
 
 def test_the_breaker_spares_a_provider_that_is_down(server):
     server.reply = lambda call: ms.OVERLOADED
-    tally, results = call(model_at(server, provider={"max_concurrency": 1}), asks(100))
+    tally, _ = call(model_at(server, provider={"max_concurrency": 1}), asks(100))
 
-    # Five open the breaker, and four probes fail.
-    assert (tally.stop, len(server.calls), len(results)) == (Stop.UNAVAILABLE, 9, 9)
+    # Five open the breaker, and five probes fail.
+    assert (tally.stop, len(server.calls)) == (Stop.UNAVAILABLE, 10)
 
 
 def test_the_breaker_closes_when_a_probe_gets_through(server):
@@ -106,6 +106,13 @@ def test_the_breaker_closes_when_a_probe_gets_through(server):
     tally, _ = call(model_at(server, provider={"max_concurrency": 1}), asks(10))
 
     assert (tally.stop, tally.replies) == (None, 10)
+
+
+def test_a_provider_that_fails_each_first_attempt_is_not_taken_for_down(server):
+    server.reply = lambda call: ms.SVG if server.calls.count(call) > 1 else ms.SERVER_ERROR
+    tally, _ = call(model_at(server), asks(20))
+
+    assert (tally.stop, tally.replies, len(server.calls)) == (None, 20, 40)
 
 
 def test_no_call_is_made_within_a_retry_after(server):
