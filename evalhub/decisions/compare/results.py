@@ -155,7 +155,7 @@ def check_series(
 ) -> dict[Metric, Series]:
     """Each check, on the outputs that it applies to. Outputs share a few `patterns` of results."""
     if whole:
-        patterns = [{**each, ALL_CHECKS: False not in each.values()} for each in patterns]
+        patterns = [{**each, ALL_CHECKS: _passes_all(each)} for each in patterns]
     series = {}
     for name in {name for each in patterns for name in each}:
         passed = np.array([each.get(name) for each in patterns], dtype=float)[pattern]
@@ -163,6 +163,11 @@ def check_series(
             unbroken = np.zeros(applies.sum(), bool)
             series[Metric(Kind.CHECK, name)] = Series(case[applies], passed[applies], unbroken)
     return series
+
+
+def _passes_all(checks: Mapping[str, bool | None]) -> bool:
+    """But for portability, which is only checked where somebody asked."""
+    return all(passed is not False for name, passed in checks.items() if name != "portable")
 
 
 def line_series(case: Ints, table: Floats) -> dict[Metric, Series]:

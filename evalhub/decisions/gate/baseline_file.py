@@ -32,7 +32,7 @@ from scoring.stats.means import Series
 FILE_BYTES = 500 * limits.MB
 BROKEN = "broken"
 STATUSES = {True: "fixed", False: "failing", None: "unknown"}
-_OPENING = re.compile(r'\s*\{\s*"baseline_format"')
+_MARK = re.compile(r'[{,]\s*"baseline_format"\s*:')  # In a reply, its quotes would be escaped.
 Score = Annotated[float, Field(ge=-limits.SCORE, le=limits.SCORE)]
 
 
@@ -121,7 +121,7 @@ def is_baseline_file(path: Path) -> bool:
         stream.seek(0)
         try:
             with open_text(stream) as text:
-                return bool(_OPENING.match(text.read(1000)))
+                return bool(_MARK.search(text.read(1 << 16)))
         except UnicodeError:
             return False
 

@@ -44,19 +44,31 @@ def find_run(reference: str, *, beside: Run | None = None) -> Run:
             return run
         if pinned := current_pins().filter(name=reference).first():
             return pinned.run
-        named = runs.filter(Q(alias=reference) | Q(model=reference))
-        others = named.exclude(pk=beside.pk) if beside else named
-        if beside:
-            alike = others.filter(set_version__eval_set=_set_of(beside))
-        else:
-            alike = others.exclude(pk__in=screening_runs(load_policy().screen))
-        if run := alike.first() or others.first() or named.first():
+        if run := _newest_named(reference, runs, beside):
             return run
     known = some([*current_pins().values_list("name", flat=True), *(r.model for r in runs[:20])])
     raise BadInput(
         f"“{reference}” is no file, run id, baseline, alias or snapshot. "
         f"Known: {known or 'no run yet'}."
     )
+
+
+def _newest_named(name: str, runs: QuerySet[Run], beside: Run | None) -> Run | None:
+    named = Q(alias=name) | Q(model=name)
+    runs = runs.filter(named)
+    if beside:
+        others = runs.exclude(pk=beside.pk)
+        alike = others.filter(set_version__eval_set=_set_of(beside))
+        return alike.first() or others.first() or runs.first()
+    screenings = screening_runs(load_policy().screen)
+    run = runs.exclude(pk__in=screenings).first() or runs.first()
+    # An older run's pass must not stand in for one that never finished.
+    unfinished = Run.objects.filter(named, ready=False, launch__isnull=False)
+    if newer := unfinished.exclude(pk__in=screenings).filter(pk__gt=run.pk if run else 0).last():
+        raise BadInput(
+            f"Run {newer.pk} of “{name}” is not finished. Finish it, or give a run's id."
+        )
+    return run
 
 
 def screening_runs(policy: Screen) -> QuerySet[Run]:

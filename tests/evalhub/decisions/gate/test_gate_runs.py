@@ -10,6 +10,7 @@ from scoring.errors import BadInput
 from scoring.evalsets.drafts import add_cases, publish
 from scoring.formats.cases import CaseRow
 from scoring.jobs.running import run_waiting
+from scoring.runs import launching
 from scoring.runs.models import Run
 from tests.deciding import answers
 from tests.making import DIMENSIONS, import_outputs, import_scores
@@ -77,6 +78,20 @@ def test_an_unknown_baseline_is_refused_and_nothing_is_stored():
     with pytest.raises(BadInput, match="“staging” is no file, run id"):
         gate_run(run_of("new"), baseline="staging", by="lee")
     assert not GateResult.objects.exists()
+
+
+def test_an_older_run_never_stands_in_for_an_unfinished_one(folder):
+    make_set()
+    run_of("m-1")
+    with ModelServer() as server:
+        folder.configure(
+            f'[providers.here]\nkind = "openai"\nbase_url = "{server.url}"\n'
+            '[models.fast]\nprovider = "here"\nsnapshot = "m-1"'
+        )
+        queued = launching.start(launching.plan("core", "fast"), by="lee")
+
+    with pytest.raises(BadInput, match=f"Run {queued.pk} of “m-1” is not finished"):
+        folder.run("gate", "m-1")
 
 
 def test_cases_missing_from_the_set_and_provider_errors_are_inconclusive():
