@@ -39,6 +39,6 @@ def replay(
     print(plain(f"{result['sentence']}.\nCases: {shares}.\n"))
     rows = (
         [name, *(f"{value} ({interval})" if interval else value for value, interval in cells)]
-        for name, cells in figures.table(result)
+        for name, cells in figures.table(result, minor=True)
     )
     return print_table(["", "routed", "change", *(f"{a} alone" for a in chosen)], rows)

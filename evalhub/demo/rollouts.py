@@ -15,6 +15,7 @@ from evalhub.workspace import home
 from scoring.evalsets.drafts import add_cases, publish
 from scoring.formats.cases import CaseRow
 from scoring.formats.outputs import OutputRow
+from scoring.jobs.running import enqueue
 from scoring.providers.config import FILE_NAME, Config, read_config
 from scoring.runs.importing import storing
 from scoring.runs.models import Run
@@ -55,14 +56,17 @@ def fill() -> None:
     by_model = {run.model: run for run in drawn}
     _try_out(by_model["sim-small"], config, success=0.7)
     _try_out(by_model["sim-large"], config, success=0.94)
-    given = {alias: str(by_model[config.model(alias).snapshot].pk) for alias in ("strong", "draw")}
-    runs.queue_replay(rules.configured(config), given, config)
+    routing = rules.configured(config)
+    chosen = {alias: by_model[config.model(alias).snapshot].pk for alias in routing.aliases}
+    enqueue(runs.replay_later, background=True, rules=routing.as_json(), runs=chosen)
     _nightly_runs()
 
 
 def _try_out(run: Run, config: Config, *, success: float) -> None:
     plan = steering.Plan(guardrails=["latency_ms=+50%", "cost_usd=off"])
-    pk = steering.start("draw", run, plan, config, override="A simulated trial.", by=BY).pk
+    pk = steering.start(
+        "draw", run, plan, config, override="Simulated, before the gate ran.", by=BY
+    ).pk
     Rollout.objects.filter(pk=pk).update(
         salt=run.model, step_began_at=timezone.now() - timedelta(days=1)
     )

@@ -43,15 +43,15 @@ def routing(request: Request) -> HttpResponse:
         "runs": request.POST.get("runs", ""),
     }
     if job and job.state == Job.State.DONE:
-        context |= _presented(job.result)
+        context |= _presented(job.result, minor="all" in request.GET)
     return render(request, "rollouts/routing.html", context)
 
 
-def _presented(result: dict[str, Any]) -> dict[str, Any]:
+def _presented(result: dict[str, Any], *, minor: bool) -> dict[str, Any]:
     from evalhub.decisions.routing.figures import table
 
     shares = [(use, n, n / result["cases"]) for use, n in result["answered"].items() if n]
-    return {"result": result, "rows": table(result), "shares": shares}
+    return {"result": result, "rows": table(result, minor=minor), "shares": shares, "all": minor}
 
 
 urlpatterns = [path("decisions/routing/", routing, name="routing")]

@@ -46,7 +46,7 @@ class Gauges:
 
 def exposition() -> bytes:
     registry = CollectorRegistry()
-    registry.register(Gauges())  # type: ignore[arg-type]
+    registry.register(Gauges())
     return generate_latest(registry)
 
 

@@ -22,7 +22,7 @@ class Alert(models.Model):
         SCHEDULE = "schedule"
 
     kind = models.CharField(max_length=16, choices=Kind)
-    key = models.CharField(max_length=64)  # A hash of what it is about.
+    key = models.CharField(max_length=64)  # A hash of what it is about, until that ends.
     sentence = models.TextField()
     address = models.TextField()  # The page that shows more.
     created_at = models.DateTimeField(default=timezone.now)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from evalhub.decisions.alerts.models import Alert
@@ -22,7 +23,7 @@ def raise_alert(
     *,
     once: bool = False,
 ) -> Alert:
-    """With `once`, it stays away after a person has dismissed it."""
+    """With `once`, a dismissed alert stays away until its trouble has ended and come again."""
     key = digest(kind, *about)
     same = Alert.objects.filter(key=key)
     if once and (dismissed := same.exclude(closed_by="").first()):
@@ -36,9 +37,9 @@ def raise_alert(
 
 def clear_alert(kind: Alert.Kind, about: Sequence[object]) -> None:
     """The trouble has ended."""
-    found = Alert.objects.open().filter(key=digest(kind, *about))
+    found = Alert.objects.filter(key=digest(kind, *about))
     if found.exists():  # Nearly always there is none, and a read takes no lock.
-        found.update(closed_at=timezone.now())
+        found.update(key="", closed_at=Coalesce("closed_at", timezone.now()))
 
 
 @exclusive()

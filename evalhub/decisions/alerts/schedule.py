@@ -29,7 +29,7 @@ def tick() -> None:
         policy = load_policy()
     except BadInput as mistake:
         sentence = f"Re-runs, drift checks and webhooks have stopped. {mistake}"
-        raise_alert(Alert.Kind.SCHEDULE, ["config"], sentence)
+        raise_alert(Alert.Kind.SCHEDULE, ["config"], sentence, once=True)
         return
     clear_alert(Alert.Kind.SCHEDULE, ["config"])
     if policy.has_webhook and webhook.due().exists():

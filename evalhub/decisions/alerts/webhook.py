@@ -32,7 +32,7 @@ class StayPut(HTTPRedirectHandler):
 
 def due() -> QuerySet[Alert]:
     now = timezone.now()
-    return Alert.objects.filter(send_at__range=(now - STALE, now)).order_by("pk")
+    return Alert.objects.open().filter(send_at__range=(now - STALE, now)).order_by("pk")
 
 
 def deliver_due(progress: Progress) -> None:

@@ -65,7 +65,7 @@ class Reading:
             return f"{self.metric}: {self.change.why}"
         low, high = map(self.show_change, self.change.interval)
         change = f"{self.show_change(self.change.value)}{self.unit} ({low} to {high})"
-        allowed = f", and {self.guardrail}" if self.guardrail else ""
+        allowed = f"; it {self.guardrail}" if self.guardrail else ""
         return f"{self.metric} changed by {change}{allowed}."
 
 

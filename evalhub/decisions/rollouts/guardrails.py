@@ -39,7 +39,7 @@ class Guardrail:
         amount = f"{self.tolerance * 100:g}%" if self.relative else f"{self.tolerance:g}"
         if self.metric in RATES and not self.relative:
             amount = f"{self.tolerance * 100:g} points"
-        return f"may {'rise' if self.worse > 0 else 'fall'} by {amount}"
+        return f"may {'rise' if self.worse > 0 else 'fall'} by at most {amount}"
 
 
 def read_guardrails(written: Iterable[str]) -> list[Guardrail]:

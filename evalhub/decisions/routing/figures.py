@@ -31,16 +31,21 @@ def sentence(figures: list[dict[str, Any]], first: str) -> str:
     if cost and cost["change"]["value"] is not None and cost["alone"][first]["value"]:
         share = cost["change"]["value"] / cost["alone"][first]["value"]
         spend = f"these rules cost {abs(share):.0%} {'more' if share > 0 else 'less'}"
-    quality = next((each for each in figures if each["style"] not in AMOUNTS), None)
-    if quality is None or quality["change"]["value"] is None:
+    known = [each for each in figures if each["change"]["value"] is not None and not each["minor"]]
+    levels, rates = ([each for each in known if each["style"] == s] for s in ("level", "rate"))
+    quality = min(levels or rates, key=lambda each: each["change"]["value"], default=None)
+    if quality is None:
         return f"Against “{first}” alone, {spend}; quality is not measured"
     change, interval = written(quality["change"], quality["style"], signed=True)
     moved = f"“{quality['name']}” changes by {change} ({interval or 'no interval'})"
-    return f"Against “{first}” alone, {spend}, and {moved}"
+    return f"Against “{first}” alone, {spend}, and {moved}{', the worst dimension' * bool(levels)}"
 
 
-def table(result: Mapping[str, Any]) -> list[tuple[str, list[list[str]]]]:
-    """For each figure: routed, its change from the first alias, and each alias alone."""
+def table(result: Mapping[str, Any], *, minor: bool) -> list[tuple[str, list[list[str]]]]:
+    """For each figure: routed, its change from the first alias, and each alias alone.
+
+    `minor` adds each check and scorecard line.
+    """
     return [
         (
             each["name"],
@@ -54,4 +59,5 @@ def table(result: Mapping[str, Any]) -> list[tuple[str, list[list[str]]]]:
             ],
         )
         for each in result["figures"]
+        if minor or not each["minor"]
     ]

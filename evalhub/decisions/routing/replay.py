@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from evalhub.decisions.compare import stored
-from evalhub.decisions.compare.results import Results, case_code, metrics_of
+from evalhub.decisions.compare.results import EVERY_CHECK, Results, case_code, metrics_of
 from evalhub.decisions.compare.stored_ratings import rated_studies
 from evalhub.decisions.routing.figures import AMOUNTS, sentence
 from evalhub.decisions.routing.rules import PERSON, Needs, Routing, read_routing
@@ -91,10 +91,12 @@ def _figures(results: Mapping[str, Results], route: Route) -> list[dict[str, Any
         (key, title): [_amount(each, key) for each in results.values()]
         for key, title in AMOUNTS.items()
     }
-    for metric in metrics_of(results.values()):
+    metrics = metrics_of(results.values())
+    minor = {("rate", each.title) for each in metrics if each.is_rate and each != EVERY_CHECK}
+    for metric in metrics:
         style = "rate" if metric.is_rate else "level"
-        found = (each.trusted(metric) for each in results.values())
-        every[style, metric.title] = [series and series.without_judge() for series in found]
+        trusted = (each.trusted(metric) for each in results.values())
+        every[style, metric.title] = [series and series.without_judge() for series in trusted]
     answered = np.array([case for alias in results for case in route[alias]], np.int64)
     figures = []
     for (style, title), found in every.items():
@@ -113,6 +115,7 @@ def _figures(results: Mapping[str, Results], route: Route) -> list[dict[str, Any
             {
                 "name": title,
                 "style": style,
+                "minor": (style, title) in minor,
                 "routed": _mean(routed, style),
                 "change": _plain(change),
                 "alone": alone,

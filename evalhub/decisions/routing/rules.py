@@ -29,7 +29,7 @@ complexity_under = 0.3
 reasoning = false
 use = "fast"
 """
-Use = Annotated[str, Field(pattern=r"^[^\x00-\x1f]{1,200}$")]
+Use = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 Share = Annotated[float, Field(ge=0, le=1)]
 Tokens = Annotated[int, Field(ge=0)]
 

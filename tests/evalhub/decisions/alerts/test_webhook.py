@@ -9,7 +9,7 @@ from django.utils import timezone
 from evalhub.decisions.alerts import schedule, webhook
 from evalhub.decisions.alerts.models import Alert
 from evalhub.decisions.alerts.policy import load_policy
-from evalhub.decisions.alerts.raising import raise_alert
+from evalhub.decisions.alerts.raising import clear_alert, dismiss, raise_alert
 from scoring.errors import BadInput
 from scoring.jobs.models import Job
 from scoring.jobs.running import run_waiting
@@ -87,6 +87,19 @@ def test_it_gives_up_after_six_tries(hook):
         Alert.objects.exclude(send_at=None).update(send_at=timezone.now())
 
     assert len(hook.posts) == 6
+
+
+def test_a_dismissed_alert_returns_only_after_its_trouble_has_ended(db):
+    def seen():
+        raise_alert(Alert.Kind.KAPPA, ["eye"], "Lower.", once=True)
+        return Alert.objects.open().count()
+
+    seen()
+    dismiss(Alert.objects.get().pk, by="lee")
+    assert seen() == 0
+    clear_alert(Alert.Kind.KAPPA, ["eye"])
+
+    assert seen() == 1
 
 
 def test_the_demo_tells_nobody(hook, settings):
