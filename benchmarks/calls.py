@@ -61,15 +61,13 @@ def measure(kind: str, folder: Path) -> bool:
         config.write_text(config.read_text().replace("[models.fast]", "[models.again]"))
         started = time.monotonic()
         [repeat] = workspace.json("run", "--set", "core", "--model", "again")
-        repeat_s = time.monotonic() - started
+        cached, repeat_s = repeat["from_cache"], time.monotonic() - started
     share = CALLS * DELAY_S / CAP / seconds
     best = CALLS / CAP / math.ceil(CALLS / CAP)
     print(f"{kind}: {made:,} calls in {seconds:.1f} s, at most {server.peak} at once")
     print(f"  {share:.1%} of the ideal rate (whole rounds allow {best:.1%})")
     print(f"  the command, with its start-up: {first}")
-    print(
-        f"  a repeat: {len(arrivals) - made} calls, {repeat['from_cache']:,} cached, {repeat_s:.1f} s"
-    )
+    print(f"  a repeat: {len(arrivals) - made} calls, {cached:,} cached, {repeat_s:.1f} s")
     return share >= TARGET and len(arrivals) == CALLS and server.peak <= CAP
 
 

@@ -73,7 +73,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         else [r.pk for r in rivals[:BESIDE_BY_DEFAULT]]
     )
     gallery = Output.objects.filter(
-        Q(run__in=beside, run__ready=True) | Q(pk__in=shown), case__in=cases
+        Q(run__in=beside, run__ready=True) | Q(pk__in=shown.filter(case__in=cases)), case__in=cases
     )
     gallery = gallery.select_related("case", "run", "scorecard").order_by(
         "case_id", "run__model", "sample"
@@ -90,11 +90,12 @@ def detail(request: Request, pk: int) -> HttpResponse:
         by_case[output.case].append((tile, failed))
     rates = line_rates(outputs)
     measured = [each for each in rates if each.passed.n]
+    scored = rates[0].passed.n + rates[0].not_measured
     context = {
         "run": run,
         "rates": rates,
         "weakest": min(measured, key=_best_case, default=None),
-        "unscored": unscored().filter(run=run).count(),
+        "unscored": unscored().filter(run=run).count() if scored < run.size else 0,
         "scorer_version": SCORER_VERSION,
         "lines": LINES,
         "page": page,

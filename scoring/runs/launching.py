@@ -163,7 +163,7 @@ def _again(run: Run, action: str, by: str, **terms: Any) -> Run:
 
 def _queue(launch: Launch, action: str, by: str, work: Work, arguments: dict[str, Any]) -> Run:
     run = launch.run
-    launch.job = running.enqueue(work, **arguments | {"run_id": run.pk})
+    launch.job = running.enqueue(work, background=False, **arguments | {"run_id": run.pk})
     launch.summary = None
     launch.save()
     record(action, f"run {run.pk}: {run.alias} on {run.set_version}", by=by)

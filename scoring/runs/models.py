@@ -93,7 +93,7 @@ class FailedCall(models.Model):
 
 
 class Output(models.Model):
-    run = models.ForeignKey(Run, models.CASCADE, related_name="outputs")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="outputs", db_index=False)
     case = models.ForeignKey(Case, models.PROTECT, related_name="outputs")
     sample = models.PositiveIntegerField(default=1)
     item = models.TextField()  # The name by which files refer to it.
@@ -107,7 +107,10 @@ class Output(models.Model):
     call = models.ForeignKey(Call, models.PROTECT, null=True, related_name="outputs")
 
     class Meta:
-        indexes = [models.Index("key", name="output_by_key")]
+        indexes = [
+            models.Index("key", name="output_by_key"),
+            models.Index("run", "case", name="output_by_run_and_case"),
+        ]
 
 
 def encode_reply(text: str) -> bytes:

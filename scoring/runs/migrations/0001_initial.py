@@ -145,6 +145,7 @@ class Migration(migrations.Migration):
                 (
                     "run",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="outputs",
                         to="runs.run",
@@ -327,5 +328,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="output",
             index=models.Index(models.F("key"), name="output_by_key"),
+        ),
+        migrations.AddIndex(
+            model_name="output",
+            index=models.Index(models.F("run"), models.F("case"), name="output_by_run_and_case"),
         ),
     ]
