@@ -1,5 +1,7 @@
 // One item's form: which dimension is current, and what each key does to it.
 
+const QUICKEST_LOOK_S = 0.2;
+
 export class Card {
   #current = 0;
   #shownAt = 0;
@@ -12,6 +14,10 @@ export class Card {
     this.dimensions.forEach((dimension, place) => {
       dimension.addEventListener("change", ({ target }) => this.#chosen(place, target));
       dimension.querySelector("h2").addEventListener("click", () => this.#goTo(place));
+    });
+    // A vote is saved by one key or click, so its accidental double would fall on the next pair.
+    form.addEventListener("click", (event) => {
+      if (this.isPair && event.target.matches("input") && (event.detail > 1 || this.#isUnseen)) event.preventDefault();
     });
     form.elements.flagged?.addEventListener("change", () => this.comment());
     for (const frame of form.querySelectorAll(".frame")) {
@@ -40,16 +46,19 @@ export class Card {
     return !this.form.querySelector(":checked") && !this.form.elements.comment.value;
   }
 
+  get #isUnseen() {
+    return this.secondsShown < QUICKEST_LOOK_S;
+  }
+
   get secondsShown() {
     return (performance.now() - this.#shownAt) / 1000;
   }
 
   press(key) {
     const input = this.dimensions[this.#current].querySelector(`[data-key="${key}"]`);
-    if (!input) return false;
+    if (!input || (this.isPair && this.#isUnseen)) return;
     input.checked = true;
     input.dispatchEvent(new Event("change", { bubbles: true }));
-    return true;
   }
 
   move(steps) {

@@ -22,6 +22,7 @@ let done = null; // What to show once nothing is left.
 let leaveTo = null;
 let sending = false;
 let askAgain = false;
+let unconfirmed = answered.size > 0; // Whether an answer has been given since "Saved" was shown.
 let failures = 0;
 let retry;
 let lastActive = Date.now();
@@ -33,6 +34,7 @@ function show(card) {
 }
 
 function submit(event) {
+  if (!event.target.matches("[data-review]")) return;
   event.preventDefault();
   const card = current;
   const skipping = event.submitter?.name === "skip";
@@ -42,17 +44,22 @@ function submit(event) {
   answered.add(card.token);
   const { next } = card.form.dataset; // Training has feedback; a correction may lead back to a list.
   if (next && !skipping) leaveTo = next;
-  else if (!skipping && undoable.push(card) > UNDO_DEPTH) undoable.shift();
+  else if (undoable.push({ card, skipping }) > UNDO_DEPTH) undoable.shift();
   show(leaveTo ? null : ahead.shift() ?? null);
-  setStatus(skipping ? "" : "Saving…");
+  unconfirmed ||= !skipping;
+  setStatus(unconfirmed ? "Saving…" : "");
   setTimeout(send, PAINT_MS);
 }
 
 function undo() {
-  const card = undoable.pop();
+  const { card, skipping } = undoable.pop() ?? {};
   if (card) {
     if (current) ahead.unshift(current);
     show(card);
+    if (!skipping) return;
+    answered.delete(card.token);
+    outbox.add(new URLSearchParams({ token: card.token, unskip: "" }));
+    send();
   } else if (!current?.isCorrection && !outbox.entries().length) {
     location.assign("/review/undo/"); // The last answer was given before this page loaded.
   }
@@ -66,9 +73,7 @@ async function send() {
   try {
     while (askAgain) {
       askAgain = false;
-      const [entry, ...others] = outbox.entries();
-      await exchange(entry);
-      askAgain ||= others.length > 0;
+      await exchange(outbox.entries()[0]);
     }
     failures = 0;
     if (leaveTo && !outbox.entries().length) location.assign(leaveTo);
@@ -99,13 +104,18 @@ async function exchange(entry) {
   if (refused) {
     answered.delete(entry.fields.get("token"));
     leaveTo = null;
+    unconfirmed = false;
     askAgain = true;
     setStatus("Not saved", "bad");
     return setTrouble(`Not saved. ${reply.error}`, { lasting: true });
   }
   if (entry || !trouble.dataset.lasting) setTrouble("");
-  if (entry && !entry.fields.has("skip") && !outbox.entries().length) setStatus("✓ Saved", "good");
-  else if (!outbox.entries().length && status.textContent !== "✓ Saved" && !trouble.textContent) setStatus("");
+  if (outbox.entries().length) {
+    askAgain = true; // This reply is out of date already.
+    return;
+  }
+  if (unconfirmed) setStatus("✓ Saved", "good");
+  unconfirmed = false;
   receive(reply);
 }
 
@@ -124,7 +134,7 @@ function receive(reply) {
 function complain(signedOut) {
   const count = outbox.entries().length;
   const kept = count ? ` ${count === 1 ? "One answer is" : `${count} answers are`} kept in this browser, and will be sent.` : "";
-  setStatus(count ? "Not saved yet" : "", "bad");
+  setStatus(unconfirmed ? "Not saved yet" : "", "bad");
   setTrouble((signedOut ? "Your sign-in has ended." : "The server can’t be reached; trying again.") + kept);
   if (signedOut) {
     trouble.append(" ", Object.assign(document.createElement("a"), { href: "/accounts/login/?next=/review/", textContent: "Sign in again" }));

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from annotation.review.saving import Answer, find_assignment, history, seats, sides
+from annotation.review.saving import Answer, find_assignment, history, is_blind, seats, sides
 from annotation.studies.models import Assignment, Study
 from annotation.studies.progress import duration, pace
 from scoring.prepared import prepared
@@ -38,6 +38,7 @@ class Card:
     sides: list[Side]
     rubric: Rubric
     training: bool
+    blind: bool
     answer: Answer  # Empty, or what they said before.
     progress: Progress
 
@@ -58,6 +59,7 @@ def card_for(rater_id: int, token: uuid.UUID) -> Card | None:
         sides=[Side(output.outline(), output.text()) for output in outputs],
         rubric=assignment.slot.study.rubric,
         training=assignment.training,
+        blind=is_blind(assignment),
         answer=_earlier_answer(assignment),
         progress=progress_of(assignment, outputs[0].mask),
     )

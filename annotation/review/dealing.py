@@ -10,9 +10,10 @@ from django.db.models import BigIntegerField, Exists, ExpressionWrapper, F, Oute
 from django.utils import timezone
 
 from annotation.review.saving import seats
-from annotation.studies.models import LOTS, Assignment, Seat, Sighting, Slot, Study
+from annotation.studies.models import FIRST_TURN, LOTS, Assignment, Seat, Sighting, Slot, Study
 from annotation.studies.slots import reopen
 from scoring.db import exclusive
+from scoring.errors import BadInput
 from scoring.hashing import lot
 from scoring.prepared import execute, insert, prepared
 from scoring.ratings.models import Rating
@@ -75,6 +76,29 @@ def skip(assignment: Assignment) -> None:
         reopen(assignment, Assignment.State.SKIPPED)
         seat = Seat.objects.filter(study=assignment.slot.study_id, rater=assignment.rater_id)
         seat.update(skipped=F("skipped") + 1)
+
+
+@exclusive()
+def unskip(assignment: Assignment) -> None:
+    if assignment.state != Assignment.State.SKIPPED:
+        return
+    slot = assignment.slot
+    if slot.gold_scores is None:
+        if slot.free < 1:
+            raise BadInput("Someone else has been dealt the item that you skipped.")
+        execute(TAKE_SLOT, slot.pk)
+    terms = {"state": Assignment.State.HELD, "lease_until": timezone.now() + LEASE}
+    Assignment.objects.filter(pk=assignment.pk).update(**terms)
+    Seat.objects.filter(study=slot.study_id, rater=assignment.rater_id).update(
+        skipped=F("skipped") - 1
+    )
+
+
+@exclusive()
+def deal_skipped_again(rater_id: int) -> None:
+    skipped = Assignment.objects.filter(rater=rater_id, state=Assignment.State.SKIPPED)
+    skipped.update(state=Assignment.State.LAPSED)
+    Seat.objects.filter(rater=rater_id).update(skipped=0, cursor=FIRST_TURN)
 
 
 @exclusive()
@@ -174,6 +198,7 @@ class Remaining:
     held_by_others: int  # They come back if the lease lapses.
     for_others: int  # Answers still needed, which must come from other people.
     paused: int
+    skipped: int = 0  # By this reviewer, and taken by nobody since.
 
     @property
     def all_done(self) -> bool:
@@ -194,5 +219,11 @@ def remaining(rater_id: int) -> Remaining:
     return Remaining(
         held_by_others=held.values("slot").distinct().count(),
         for_others=sum(study.outstanding for study in running),
+        skipped=Assignment.objects.filter(
+            rater=rater_id,
+            state=Assignment.State.SKIPPED,
+            slot__study__in=running,
+            slot__free__gt=0,
+        ).count(),
         paused=sum(study.state == Study.State.PAUSED for study in unfinished),
     )

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotation.studies.cover import uncover
 from annotation.studies.models import FIRST_TURN, Assignment, Seat, Sighting, Study
+from annotation.studies.slots import reopen
 from scoring.db import exclusive
 from scoring.errors import BadInput
 from scoring.prepared import execute, prepared
@@ -22,7 +23,7 @@ MARK_SAVED = (
     "UPDATE studies_assignment SET state = 'saved', saved_at = %s, seconds = %s WHERE id = %s"
 )
 COUNT_FOR_SEAT = "UPDATE studies_seat SET done = done + 1, seconds = seconds + %s WHERE id = %s"
-COUNT_FOR_SLOT = "UPDATE studies_slot SET answers = answers + %s, free = free - %s WHERE id = %s"
+COUNT_FOR_SLOT = "UPDATE studies_slot SET answers = answers + 1, free = free - %s WHERE id = %s"
 COUNT_FOR_STUDY = "UPDATE studies_study SET outstanding = outstanding - 1 WHERE population_id = %s"
 
 
@@ -66,6 +67,10 @@ def sides(assignment: Assignment) -> list[Item]:
     return items[::-1] if assignment.swapped else items
 
 
+def is_blind(assignment: Assignment) -> bool:
+    return not _sightings(assignment.rater_id, [item.output_id for item in sides(assignment)])
+
+
 def history(assignment: Assignment) -> list[Any]:
     """Every revision of the assignment's rating or vote, the current one last."""
     if assignment.slot.other_id:
@@ -90,28 +95,29 @@ def save(assignment: Assignment, answer: Answer) -> None:
     [seat] = seats(study.pk, assignment.rater_id)
     if not is_first and assignment.training:
         return  # The right answer has been shown.
-    revision = _record(assignment, answer, set_aside=seat.set_aside)
+    blind = is_blind(assignment)
+    revision = _record(assignment, answer, blind=blind, set_aside=seat.set_aside)
     if revision and not is_first and study.state == Study.State.CLOSED:
         raise BadInput("This study is closed, so its ratings can no longer be corrected.")
     if is_first:
-        # A rating of theirs that was imported meanwhile has its place in the overlap already.
-        _count(assignment, seat, answer.seconds, adds_answer=revision == 1 and not seat.set_aside)
+        # Only what the audit can use fills the overlap; one imported meanwhile has filled it.
+        counts = blind and revision == 1 and not seat.set_aside
+        _count(assignment, seat, answer.seconds, adds_answer=counts)
     if assignment.training:
         uncover(assignment.rater_id, [assignment.slot.item.output_id or 0])
     if revision and not study.is_side_by_side and assignment.slot.gold_scores is None:
         items_rated.send(Rating, population=study.population, item_ids=[assignment.slot.item_id])
 
 
-def _record(assignment: Assignment, answer: Answer, *, set_aside: bool) -> int | None:
+def _record(assignment: Assignment, answer: Answer, *, blind: bool, set_aside: bool) -> int | None:
     """The revision that was added, if any."""
     slot, items = assignment.slot, sides(assignment)
-    outputs = [item.output_id for item in items]
     shared = {
         "rater_id": assignment.rater_id,
         "comment": answer.comment,
         "revision": answer.revision,
         "set_aside": set_aside,
-        "blind": not _sightings(assignment.rater_id, outputs),
+        "blind": blind,
     }
     if slot.other_id:
         left, right = items
@@ -143,12 +149,13 @@ def _count(assignment: Assignment, seat: Seat, seconds: float | None, *, adds_an
     if seconds is None:
         seconds = (now - assignment.dealt_at).total_seconds()
     seconds = min(seconds, LONGEST_LOOK_S)
+    if not adds_answer:
+        reopen(assignment, Assignment.State.SAVED)
     execute(MARK_SAVED, now, seconds, assignment.pk)
     execute(COUNT_FOR_SEAT, seconds, seat.pk)
-    if slot.gold_scores is not None:
+    if slot.gold_scores is not None or not adds_answer:
         return
     # A lease has kept its place already; a late save takes one, even if that exceeds the overlap.
-    taken = adds_answer - (assignment.state == Assignment.State.HELD)
-    execute(COUNT_FOR_SLOT, int(adds_answer), taken, slot.pk)
-    if adds_answer and slot.answers < slot.study.overlap:
+    execute(COUNT_FOR_SLOT, int(assignment.state != Assignment.State.HELD), slot.pk)
+    if slot.answers < slot.study.overlap:
         execute(COUNT_FOR_STUDY, slot.study_id)

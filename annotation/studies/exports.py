@@ -44,44 +44,37 @@ def export(
     if not include_private:
         withheld.append(Output.objects.filter(case__in=private_cases()))
     studies = [study] if study else list(Study.objects.order_by("pk"))
+    told_of = _outputs_told_of(what, study)
+    for hidden in withheld:
+        told_of = told_of.exclude(pk__in=hidden)
     if viewer_id:  # A download shows models and scores, as a page does.
-        given = Output.objects.filter(items__population__in=[s.pk for s in studies])
-        for hidden in withheld:
-            given = given.exclude(pk__in=hidden)
-        uncover(viewer_id, list(given.values_list("pk", flat=True)))
+        uncover(viewer_id, list(told_of.values_list("pk", flat=True)))
+    private = told_of.filter(case__in=private_cases()).values("case").distinct()
     record_export(
         f"the {what} of {f'“{study}”' if study else 'every study'}",
         by=by or (Rater.objects.get(pk=viewer_id).name if viewer_id else "unknown"),
-        private=_private_count(what, study, withheld) if include_private else 0,
+        private=private.count() if include_private else 0,
     )
     if what == "ratings":
         return write_table(_rating_rows(studies, withheld), RATING_COLUMNS, format)
     if what == "votes":
         return write_table(_vote_rows(studies, withheld), VOTE_COLUMNS, format)
-    outputs = Output.objects.all()
-    if study:
-        outputs = outputs.filter(items__population=study.pk, items__gold=False)
-    for hidden in withheld:
-        outputs = outputs.exclude(pk__in=hidden)
-    return write_table(output_rows(outputs), tuple(OUTPUT_FIELDS), format)
+    return write_table(output_rows(told_of), tuple(OUTPUT_FIELDS), format)
 
 
-def _private_count(what: str, study: Study | None, withheld: list[QuerySet[Output]]) -> int:
-    """How many private cases an export tells of."""
-    outputs = Output.objects.filter(case__in=private_cases(), run__ready=True)
+def _outputs_told_of(what: str, study: Study | None) -> QuerySet[Output]:
+    outputs = Output.objects.filter(run__ready=True)
     items = Item.objects.filter(population=study.pk) if study else Item.objects.all()
     if what == "ratings":
         items = items.filter(ratings__current=True)
     elif what == "votes":
         votes = Vote.objects.filter(population=study.pk) if study else Vote.objects.all()
         items = items.filter(case_name__in=votes.values("case_name"))
-    else:
+    elif study:
         items = items.filter(gold=False)
-    if study or what != "outputs":
-        outputs = outputs.filter(pk__in=items.values("output"))
-    for hidden in withheld:
-        outputs = outputs.exclude(pk__in=hidden)
-    return outputs.values("case").distinct().count()
+    else:
+        return outputs
+    return outputs.filter(pk__in=items.values("output"))
 
 
 def cases_in(study: Study) -> list[CaseRow]:
@@ -113,27 +106,17 @@ def _rating_rows(studies: Iterable[Study], withheld: list[QuerySet[Output]]) -> 
             default=Value(Drawn.PICKED.value),
         )
         rows = ratings.order_by("item_id", "id").values_list(
-            *("item__name", "item__case_name", "item__model", "rater__name", "rater__is_judge"),
-            *("scores", "reasons", "comment", "flagged", why, "blind", "set_aside"),
+            *("scores", "reasons", "comment", "rater__is_judge"),
+            *("item__name", "item__case_name", "item__model", "rater__name"),
+            *("flagged", why, "blind", "set_aside"),
         )
-        for (
-            *who,
-            is_judge,
-            scores,
-            reasons,
-            comment,
-            flagged,
-            drawn,
-            blind,
-            aside,
-        ) in rows.iterator():
-            for place, score in enumerate(scores):
-                if score is not None:
-                    said = (names[place], score, reasons[place] if reasons else comment)
-                    marks = (flagged, drawn, blind, aside, study.name, rubric)
-                    yield dict(
-                        zip(RATING_COLUMNS, (*who, KINDS[is_judge], *said, *marks), strict=True)
-                    )
+        for scores, reasons, comment, is_judge, *rest in rows.iterator():
+            who, marks = (*rest[:4], KINDS[is_judge]), (*rest[4:], study.name, rubric)
+            places = [place for place, score in enumerate(scores) if score is not None]
+            # A rating that is "can't tell" throughout still needs a row for its flag or comment.
+            for place in places or ([0] if comment or marks[0] else []):
+                said = (names[place], scores[place], reasons[place] if reasons else comment)
+                yield dict(zip(RATING_COLUMNS, (*who, *said, *marks), strict=True))
 
 
 def _vote_rows(studies: Iterable[Study], withheld: list[QuerySet[Output]]) -> Iterator[dict]:

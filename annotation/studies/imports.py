@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from django.db.models import QuerySet
+
 from annotation.studies.lifecycle import Plan, create_study, extend, set_overlap
 from annotation.studies.models import Study
 from annotation.studies.slots import recount
@@ -15,7 +17,8 @@ from scoring.formats.outputs import OutputRow, read_outputs
 from scoring.formats.ratings import RatingRow
 from scoring.formats.votes import VoteRow
 from scoring.names import clean_name, counted
-from scoring.ratings.importing import Stored, store_ratings, store_votes
+from scoring.ratings.importing import Stored, imported_rubric_name, store_ratings, store_votes
+from scoring.ratings.models import Rating
 from scoring.ratings.rubrics import inferred_spec, save_rubric
 from scoring.ratings.sheets import dimensions_of, gather, scale_of
 from scoring.runs.checks import check_title
@@ -94,11 +97,11 @@ def import_ratings(rows: Iterable[RatingRow], *, study_name: str) -> Imported:
             if study.is_side_by_side:
                 raise BadInput(f"“{study}” is a side-by-side study: it takes votes, not ratings.")
         else:
-            spec = inferred_spec(
-                f"Imported into {study_name}", dimensions_of(sheets), scale_of(sheets)
-            )
+            name = imported_rubric_name(study_name, sheets[0].first)
+            spec = inferred_spec(name, dimensions_of(sheets), scale_of(sheets))
             study = create_study(study_name, Plan(rubric=save_rubric(spec, inferred=True)))
         stored = store_ratings(study.population, sheets)
+        _keep_aside(study, Rating.objects.filter(item__population=study.pk))
         if study.size and any(sheet.first.rater_kind == "human" for sheet in sheets):
             recount(study, item_ids=stored.item_ids)
         if study.waves:
@@ -110,7 +113,15 @@ def import_votes(rows: Iterable[VoteRow], *, study_name: str) -> Imported:
     rows = list(rows)
     with exclusive():
         study = _named(study_name) or create_study(study_name, Plan(kind=Study.Kind.VOTES))
-        return _report(study, store_votes(study.population, rows), "vote")
+        stored = store_votes(study.population, rows)
+        _keep_aside(study, study.population.votes.all())
+    return _report(study, stored, "vote")
+
+
+def _keep_aside(study: Study, answers: QuerySet) -> None:
+    """What a rater who was set aside adds by file is set aside too."""
+    if aside := list(study.seats.filter(set_aside=True).values_list("rater", flat=True)):
+        answers.filter(rater__in=aside).update(set_aside=True)
 
 
 def _named(name: str) -> Study | None:
@@ -125,9 +136,14 @@ def _refuse_other_plan(study: Study, plan: Plan) -> None:
 
 
 def _report(study: Study, stored: Stored, noun: str) -> Imported:
-    said = [f"Added {counted(stored.added, noun)} to “{study}”."]
+    alone = "" if study.waves else ", a study with no outputs, where they stand alone"
+    said = [f"Added {counted(stored.added, noun)} to “{study}”{alone}."]
     if stored.corrected:
         said.append(f"Revised {counted(stored.corrected, noun)}.")
     if stored.unchanged:
         said.append(f"{counted(stored.unchanged, f'{noun} was', f'{noun}s were')} there already.")
+    if stored.outdated:
+        said.append(f"Left out {counted(stored.outdated, noun)} that a later one had corrected.")
+    if stored.foreign_gold:
+        said.append(f"Left out {counted(stored.foreign_gold, noun)} of another study's gold items.")
     return Imported(study, said)

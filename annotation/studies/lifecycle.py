@@ -120,8 +120,9 @@ def set_overlap(study: Study, overlap: int | None) -> None:
     for assignment in _held(study).filter(slot__free__lt=0).order_by("-dealt_at"):
         if Slot.objects.filter(pk=assignment.slot_id, free__lt=0).exists():
             reopen(assignment, Assignment.State.LAPSED)
-    rated = study.slots.filter(answers__gt=0).values_list("item_id", flat=True)
-    items_rated.send(Study, population=study.population, item_ids=list(rated))
+    if study.overlap < before:  # A raised overlap leaves failures queued until more people rate.
+        rated = study.slots.filter(answers__gt=0).values_list("item_id", flat=True)
+        items_rated.send(Study, population=study.population, item_ids=list(rated))
 
 
 @exclusive()
@@ -167,8 +168,8 @@ def set_state(study: Study, state: Study.State) -> None:
 def pick(study: Study, item_ids: Iterable[int]) -> None:
     """Have these items dealt next, whether or not the sample holds them."""
     study.refresh_from_db()
-    if study.state == Study.State.CLOSED or study.is_side_by_side:
-        raise BadInput(f"“{study}” takes no more ratings, so nothing can be sent to review there.")
+    if study.state != Study.State.OPEN:
+        raise BadInput(f"“{study}” is {study.state}. Open it again, so that it can deal them.")
     item_ids = list(item_ids)
     for batch in batches(item_ids):
         study.slots.filter(item__in=batch, answers=0).update(turn=FIRST_TURN)

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum, Value
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum, Value
 from django.db.models.functions import Coalesce, Greatest, Least
 
 from annotation.studies.models import FIRST_TURN, Assignment, Seat, Slot, Study
 from scoring.db import batches
-from scoring.ratings.models import Drawn, Rating
+from scoring.ratings.models import Drawn, Rating, Vote
 
 
 def recount(study: Study, *, item_ids: Iterable[int] | None = None) -> None:
-    """Work out afresh how many answers the slots have, and how many more they can be dealt to."""
+    """Work out afresh how many blind answers the slots have, and to how many more they can go."""
     slots = study.slots.filter(gold_scores__isnull=True)
     mine = Assignment.objects.filter(slot=OuterRef("pk"))
     held = _count(mine.filter(state=Assignment.State.HELD), "slot")
     if study.is_side_by_side:
-        aside = study.seats.filter(set_aside=True).values("rater")
-        answers = _count(mine.filter(state=Assignment.State.SAVED).exclude(rater__in=aside), "slot")
+        votes = Vote.objects.filter(token=OuterRef("token"), audited=True, set_aside=False)
+        answers = _count(mine.filter(Exists(votes)), "slot")
     else:
-        people = Rating.objects.filter(current=True, set_aside=False, rater__is_judge=False)
+        people = Rating.objects.filter(audited=True, set_aside=False, rater__is_judge=False)
         answers = _count(people.filter(item=OuterRef("item")), "item")
     parts = [slots] if item_ids is None else [slots.filter(item__in=b) for b in batches(item_ids)]
     for part in parts:
@@ -42,7 +42,7 @@ def update_totals(study: Study) -> None:
 
 
 def reopen(assignment: Assignment, state: Assignment.State) -> None:
-    """End a lease without an answer. Its slot is dealt before any fresh one."""
+    """End a lease without an answer that counts. Its slot is dealt before any fresh one."""
     slot = assignment.slot
     held = Assignment.objects.filter(pk=assignment.pk, state=Assignment.State.HELD)
     if held.update(state=state) and slot.gold_scores is None:

@@ -73,13 +73,9 @@ def draw_wave(study: Study, *, cases_wanted: int | None = None) -> Wave:
         return Wave(0)
     waiting = _untouched(sampled)
     undealt: set[Unit] = set(waiting.values_list("item_id", "other_id"))
-    late, unmixed = set(), False
-    if drawn and not study.is_side_by_side:
-        entries = [entry for case in cases.values() for entry in case]
-        late = {e.model for e in entries if e.drawable} - {
-            e.model for e in entries if e.id in drawn
-        }
-        unmixed = bool(late) and not _widen_to_mix(study, cases, lots, drawn, late, len(undealt))
+    entries = [entry for case in cases.values() for entry in case] if study.size else []
+    late = {e.model for e in entries if e.drawable} - {e.model for e in entries if e.id in drawn}
+    unmixed = bool(late) and not _widen_to_mix(study, cases, lots, drawn, late, len(undealt))
 
     study.waves += 1
     by_case = {item: case for case, entries in cases.items() for item, *_ in entries}

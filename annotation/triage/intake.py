@@ -31,7 +31,16 @@ def on_rated(population: Population, item_ids: Sequence[int], **_: Any) -> None:
             pk: causes(sorted(said, key=lambda o: o.rater), rubric, overlap)
             for pk, said in opinions.items()
         }
+        _drop_settled_suspicions(wanted)
         _settle(wanted, _rated_reasons(population.pk, list(wanted)), population_id=population.pk)
+
+
+def _drop_settled_suspicions(wanted: dict[int, set[Cause]]) -> None:
+    """A judge's suspicion adds nothing where a person has rated the output in another study."""
+    if suspects := [pk for pk, found in wanted.items() if found and _only_suspected(found)]:
+        people = Rating.objects.filter(rater__is_judge=False, set_aside=False)
+        for pk in people.filter(item__output__in=suspects).values_list("item__output", flat=True):
+            wanted[pk] = set()
 
 
 @prepared
@@ -90,11 +99,13 @@ def _only_suspected(found: set[Cause]) -> bool:
 
 
 def _restate(failures: QuerySet[Failure]) -> None:
-    """After their reasons changed. A decision stands, whatever becomes of its reasons."""
+    """After their reasons changed. A dismissal covers only the reasons that it was made on."""
     reasons = Reason.objects.filter(failure=OuterRef("pk"))
     confirmed = Exists(reasons.exclude(kind=Reason.Kind.SUSPECTED))
-    # Except that dismissing a judge's suspicion doesn't dismiss what people find later.
-    failures.filter(confirmed, suspected=True, state=Failure.State.DISMISSED).update(
+    later = Reason.objects.filter(failure__in=failures.filter(state=Failure.State.DISMISSED))
+    later = later.exclude(kind=Reason.Kind.SUSPECTED).select_related("failure")
+    reopened = [r.failure_id for r in later if str(r) not in r.failure.dismissed_for]
+    Failure.objects.filter(pk__in=reopened).update(
         state=Failure.State.OPEN, note="", decided_by="", decided_at=None
     )
     waiting = failures.filter(state=Failure.State.OPEN)

@@ -17,6 +17,7 @@ class Failure(models.Model):
     case = models.ForeignKey(Case, models.PROTECT, related_name="failures", db_index=False)
     state = models.CharField(max_length=10, default=State.OPEN)
     suspected = models.BooleanField(default=False)  # Only a judge says that it fails.
+    dismissed_for = models.JSONField(default=list)  # Any other reason reopens it.
     note = models.TextField(default="")
     decided_by = models.TextField(default="")
     decided_at = models.DateTimeField(null=True)

@@ -81,6 +81,9 @@ def dismiss(ids: Iterable[int], *, note: str, by: str) -> int:
         raise BadInput("Say why it is dismissed.")
     failures = find_failures(ids)
     decide(failures, Failure.State.DISMISSED, note=note.strip(), by=by)
+    for failure in failures:
+        failure.dismissed_for = sorted({str(reason) for reason in failure.reasons.all()})
+    Failure.objects.bulk_update(failures, ["dismissed_for"], batch_size=200)
     return len(failures)
 
 

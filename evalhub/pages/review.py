@@ -63,7 +63,7 @@ def _exchange(request: Request) -> HttpResponse:
         "cards": [render_to_string("review/card.html", _card_context(card)) for card in found],
     }
     if not tokens:
-        reply["done"] = render_to_string("review/done.html", _done_context(request))
+        reply["done"] = render_to_string("review/done.html", _done_context(request), request)
     elif current := saving.find_assignment(rater_id, tokens[0]):
         progress = cards.progress_of(current, mask_for(model_names(), ""))
         reply["progress"] = render_to_string("review/progress.html", {"progress": progress})
@@ -78,6 +78,8 @@ def _take(request: Request, data: QueryDict) -> Assignment | None:
         raise BadInput("That item was not dealt to you, so nothing was saved.")
     if "skip" in data:
         dealing.skip(assignment)
+    elif "unskip" in data:
+        dealing.unskip(assignment)
     else:
         answer = review_form.read_answer(data, assignment.slot.study)
         review_form.refuse_incomplete(answer, data, assignment.slot.study)
@@ -181,6 +183,13 @@ def choose_study(request: Request, pk: int) -> HttpResponse:
 
 
 @for_reviewers
+@require_POST
+def skipped_again(request: Request) -> HttpResponse:
+    dealing.deal_skipped_again(request.user.rater_id)
+    return redirect("review")
+
+
+@for_reviewers
 def drawing(request: Request, token: uuid.UUID, side: int) -> HttpResponse:
     output = cards.output_of(request.user.rater_id, token, side) if side < 2 else None
     return picture(output.drawing() if output else None)
@@ -207,6 +216,7 @@ urlpatterns = [
     path("review/<uuid:token>/", correct, name="correct"),
     path("review/<uuid:token>/feedback/", feedback, name="feedback"),
     path("review/undo/", undo),
+    path("review/skipped", skipped_again),
     path("review/mine/", mine, name="mine"),
     path("review/study/<int:pk>", choose_study, name="choose_study"),
     path("review/examples/<int:rubric>/<int:dimension>/<int:level>", example),

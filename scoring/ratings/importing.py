@@ -6,13 +6,16 @@ from typing import Any
 
 from scoring.db import batches, insert_rows
 from scoring.errors import BadInput
+from scoring.formats.ratings import RatingRow
 from scoring.formats.rubrics import RubricSpec
 from scoring.formats.votes import VoteRow
 from scoring.ratings.items import ItemIndex, add_named_items, has_outputs, only
-from scoring.ratings.models import Population, Rating, Vote
+from scoring.ratings.models import Drawn, Population, Rating, Vote
 from scoring.ratings.raters import rater_ids
 from scoring.ratings.rubrics import inferred_spec, save_rubric
 from scoring.ratings.sheets import ItemName, Sheet, dimensions_of, refuse_off_scale, scale_of
+
+IMPORTED = " imported into "
 
 
 @dataclass
@@ -20,10 +23,13 @@ class Stored:
     added: int = 0
     corrected: int = 0
     unchanged: int = 0
+    outdated: int = 0
+    foreign_gold: int = 0
     item_ids: set[int] = field(default_factory=set)
 
 
 def store_ratings(population: Population, sheets: list[Sheet]) -> Stored:
+    _refuse_other_rubric(population, sheets[0].first)
     if stands_alone := not has_outputs(population):
         add_named_items(population, (sheet.name for sheet in sheets))
     if population.rubric.inferred:
@@ -34,9 +40,13 @@ def store_ratings(population: Population, sheets: list[Sheet]) -> Stored:
     raters = rater_ids(sheet.first for sheet in sheets)
     index = ItemIndex(population)
     find = index.same if stands_alone else index.matches
+    stored = Stored()
     targets: dict[tuple[int, int], Sheet] = {}
     for sheet in sheets:
         row = sheet.first
+        if row.drawn == Drawn.GOLD and not stands_alone and not index.same(sheet.name):
+            stored.foreign_gold += 1
+            continue
         item_id = only(find(sheet.name), sheet.name, row=row.row)
         if (twin := targets.setdefault((item_id, raters[row.rater]), sheet)) is not sheet:
             cause = f"“{row.rater}” rates the same output in row {twin.first.row}, by another name."
@@ -47,12 +57,14 @@ def store_ratings(population: Population, sheets: list[Sheet]) -> Stored:
     for rating in earlier.order_by("revision").iterator(chunk_size=5000):
         history[rating.item_id, rating.rater_id].append(rating)
 
-    stored, rows, replaced = Stored(), [], []
+    rows, replaced = [], []
     for (item_id, rater_id), sheet in targets.items():
         given = {places[name]: row.score for name, row in sheet.rows.items()}
         revisions = history.get((item_id, rater_id), [])
-        if any(given.items() <= dict(enumerate(old.scores)).items() for old in revisions):
-            stored.unchanged += 1
+        matches = [given.items() <= dict(enumerate(old.scores)).items() for old in revisions]
+        if any(matches):  # So that an old file, imported again, takes no correction back.
+            stored.unchanged += matches[-1]
+            stored.outdated += not matches[-1]
             continue
         fields = _rating(sheet, places, len(spec.dimensions), revisions[-1] if revisions else None)
         rows.append({"item_id": item_id, "rater_id": rater_id, **fields})
@@ -65,6 +77,23 @@ def store_ratings(population: Population, sheets: list[Sheet]) -> Stored:
         Rating.objects.filter(pk__in=[pk for pk, blind in batch if blind]).update(audited=False)
     insert_rows(Rating, rows)
     return stored
+
+
+def imported_rubric_name(study_name: str, row: RatingRow) -> str:
+    """Holds the name of the file's own rubric, so that another version's file can be told."""
+    return f"{row.rubric or 'Ratings'}{IMPORTED}{study_name}"[:250]
+
+
+def _refuse_other_rubric(population: Population, row: RatingRow) -> None:
+    rubric = population.rubric
+    own = rubric.name.rpartition(IMPORTED)[0] if rubric.inferred else str(rubric)
+    if row.rubric not in (None, own, str(rubric)) and own != "Ratings":
+        raise BadInput(
+            f"These were rated under “{row.rubric}”, and the study uses “{own}”. Ratings of "
+            "different rubric versions are never pooled: name another study.",
+            row=row.row,
+            column="rubric",
+        )
 
 
 def _rating(sheet: Sheet, places: dict[str, int], size: int, old: Rating | None) -> dict[str, Any]:

@@ -113,6 +113,9 @@ def test_a_skip_saves_nothing_and_an_earlier_rating_is_corrected_from_the_list(d
     skipped = desk.shown
     desk.press("s")
     assert desk.shown != skipped
+    desk.press("u")
+    assert desk.shown == skipped
+    desk.press("s")
     desk.press(*"11111", "Enter")
     desk.saved()
 
@@ -227,6 +230,7 @@ def test_one_key_votes_side_by_side_for_the_drawing_on_that_side(tmp_path, new_p
         for _ in range(6):
             left = page.locator("img[data-drawing]").get_attribute("src")
             is_beta = 'r="11"' in page.request.get(left).text()
+            page.wait_for_timeout(250)  # Any sooner, a key counts as the last one's double.
             page.keyboard.press("ArrowLeft" if is_beta else "ArrowRight")
         expect(page.get_by_role("heading", name="All done")).to_be_visible()
 

@@ -114,7 +114,7 @@ def test_a_save_with_its_next_item_takes_as_many_queries_at_any_size(ann):
             ann.post("/review/", hidden(page) | SCORES)
         counts.append(sum(not re.search("SAVEPOINT|advisory", query["sql"]) for query in queries))
 
-    assert counts[0] == counts[1] <= 24
+    assert counts[0] == counts[1] <= 25
 
 
 def test_a_text_case_is_shown_as_masked_text(ann):

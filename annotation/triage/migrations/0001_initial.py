@@ -24,6 +24,7 @@ class Migration(migrations.Migration):
                 ),
                 ("state", models.CharField(default="open", max_length=10)),
                 ("suspected", models.BooleanField(default=False)),
+                ("dismissed_for", models.JSONField(default=list)),
                 ("note", models.TextField(default="")),
                 ("decided_by", models.TextField(default="")),
                 ("decided_at", models.DateTimeField(null=True)),

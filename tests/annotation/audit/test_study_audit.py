@@ -14,7 +14,7 @@ from annotation.audit.versions import by_version
 from annotation.review import history
 from annotation.studies import cover, lifecycle
 from annotation.studies.exports import export
-from annotation.studies.models import Assignment, Study
+from annotation.studies.models import Assignment, Sighting, Study
 from annotation.triage.models import Failure
 from scoring.errors import BadInput
 from scoring.formats.ratings import read_ratings
@@ -224,3 +224,35 @@ def test_nothing_is_covered_in_a_study_that_is_closed_or_for_others(lead, team):
 )
 def test_a_judges_own_model_is_the_one_that_its_name_holds(judge, own):
     assert own_models(judge, ["acme-5", "acme-5-mini", "other"]) == own
+
+
+def test_a_rating_that_is_not_blind_leaves_its_place_in_the_overlap_to_someone_else(lead, team):
+    study = import_outputs(grid(1), overlap=2)
+    cover.uncover_by_choice(
+        lead.rater, list(study.population.items.values_list("output", flat=True))
+    )
+
+    assert [len(review(someone)) for someone in (team[0], lead, team[1])] == [2, 2, 2]
+
+    assert (first(study).people.agreement.n, study.outstanding) == (2, 0)
+
+
+def test_what_a_rater_who_was_set_aside_adds_by_file_is_set_aside_too(study, team):
+    rulings.set_aside(study, team[0].rater, reason="Careless.", by="lee")
+    unrated = study.population.items.filter(slots=None).first()
+
+    import_scores(study, "ann", {(unrated.case_name, unrated.model): 1}, kind="human")
+
+    assert not Rating.objects.filter(rater=team[0].rater, set_aside=False).exists()
+
+
+def test_a_download_leaves_out_what_is_covered_and_uncovers_only_what_it_holds(lead, team):
+    study = import_outputs(grid(10), cases=2, overlap=1, seed=1)
+    [rated] = review(team[0], limit=1)
+    judged = study.slots.filter(answers=0).first().item
+    import_scores(study, "eye", {(judged.case_name, judged.model): 1})
+
+    rows = export("ratings", study, format="csv", include_private=False, viewer_id=lead.rater_id)
+
+    assert b",eye," not in b"".join(rows)
+    assert list(Sighting.objects.values_list("output", flat=True)) == [rated.output_id]

@@ -209,3 +209,28 @@ def test_side_by_side_pairs_two_models_of_one_case_on_random_sides(team):
     for vote in votes:
         shown = saving.sides(saving.find_assignment(vote.rater_id, vote.token))
         assert shown == [vote.item_a, vote.item_b]
+
+
+def test_a_skip_can_be_taken_back_until_someone_else_is_dealt_it(team):
+    import_outputs(grid(1, ["alpha-1"]), overlap=1)
+    ann, [skipped] = team[0].rater_id, held(team[0])
+
+    dealing.skip(skipped)
+    dealing.unskip(saving.find_assignment(ann, skipped.token))
+    assert (held(team[1]), dealing.hold(ann)) == ([], [skipped.token])
+
+    dealing.skip(skipped)
+    held(team[1])
+    with pytest.raises(BadInput, match="Someone else"):
+        dealing.unskip(saving.find_assignment(ann, skipped.token))
+
+
+def test_what_nobody_took_can_be_dealt_again_to_whoever_skipped_it(lead):
+    import_outputs(grid(1))
+    dealing.skip(held(lead)[0])
+    review(lead)
+    assert dealing.remaining(lead.rater_id).skipped == 1
+
+    dealing.deal_skipped_again(lead.rater_id)
+
+    assert (len(review(lead)), dealing.remaining(lead.rater_id).all_done) == (1, True)

@@ -95,3 +95,13 @@ def test_the_forecast_counts_drawable_outputs_overlap_and_dimensions():
     assert (
         sentence == "About 360 ratings on 90 cases: 2.3 hours of work in all, at 23 seconds each."
     )
+
+
+def test_a_late_model_side_by_side_is_named_to_the_lead_too(person):
+    study = import_outputs(grid(4), kind="votes", overlap=1)
+    review(person("ann"), winner="a")
+    import_outputs(grid(4, ["late-3"]), "elsewhere")
+
+    wave = lifecycle.extend(study, output_ids=Output.objects.values_list("pk", flat=True))
+
+    assert (wave.size, wave.unmixed) == (8, ("late-3",))

@@ -183,3 +183,34 @@ def test_one_unknown_id_promotes_nothing():
         promotion.promote([*failing(), 99999], set_name="s", by="lee")
 
     assert (len(listed()), draft()) == (2, [])
+
+
+def test_a_dismissal_covers_the_reasons_that_it_was_made_on_and_no_other(person):
+    import_outputs([grid(1)[0] | {"output": NO_VIEWBOX}], overlap=1)
+    failure, [assignment] = Failure.objects.get().pk, held(person("ann"))
+    queue.dismiss([failure], note="It scales anyway.", by="lee")
+
+    save(assignment, flagged=True)
+    assert listed()[0][2] == ["no viewBox", "flagged"]
+
+    queue.dismiss([failure], note="Still fine.", by="lee")
+    save(assignment, flagged=True, comment="Really.", revision=2)
+    assert listed() == []
+
+
+def test_a_second_person_joining_takes_nothing_out_of_the_queue(lead, person):
+    import_outputs(grid(1))
+    review(lead, LOW)
+
+    person("ann")
+
+    assert len(listed()) == 2
+
+
+def test_an_output_that_a_person_rated_in_another_study_is_not_suspected(person):
+    import_outputs(grid(1, ["alpha-1"]), "one")
+    review(person("ann"))
+
+    import_scores(import_outputs(grid(1, ["alpha-1"]), "two"), "eye", {("c0", "alpha-1"): 1})
+
+    assert listed("suspected") == []

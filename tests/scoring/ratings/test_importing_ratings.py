@@ -113,3 +113,13 @@ def test_votes_must_match_a_studys_outputs():
 
     with pytest.raises(BadInput, match='row 5, column "model_b"'):
         imports.import_votes([vote], study_name="s")
+
+
+def test_ratings_of_another_rubric_version_are_never_pooled():
+    import_outputs(grid(1), "with outputs")
+    imports.import_ratings([row(1, rubric="Drawing quality v1")], study_name="alone")
+
+    for study in ("with outputs", "alone"):
+        imports.import_ratings([row(2, rubric="Drawing quality v1")], study_name=study)
+        with pytest.raises(BadInput, match="never pooled"):
+            imports.import_ratings([row(3, rubric="Drawing quality v2")], study_name=study)
