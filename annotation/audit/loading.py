@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from datetime import date, timedelta
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ def halves_of(study: Study) -> tuple[Scores, Scores]:
     if examples := _bars(study).get(EXAMPLES):
         people = people.exclude(examples)
     judges = ratings.filter(rater__setup__isnull=False, item__in=people.values("item"))
-    scores = _read(study, models.Rating.objects.filter(Q(pk__in=people) | Q(pk__in=judges)))
+    scores = _read(study, people, judges)
     working = np.isin(scores.item, working_items(study))
     return scores.where(working), scores.where(~working)
 
@@ -99,13 +100,12 @@ def _bars(study: Study) -> dict[str, Q]:
 
 
 def _read(
-    study: Study, counted: QuerySet[models.Rating], *, facets: bool = False, times: bool = False
+    study: Study, *parts: QuerySet[models.Rating], facets: bool = False, times: bool = False
 ) -> Scores:
     spec = study.rubric.spec
     fields: list[Any] = ["item_id", "item__case_name", "rater_id", Cast("scores", TextField())]
-    rows = list(
-        counted.values_list(*fields, *[Cast("created_at", TextField())] * (facets or times))
-    )
+    fields += [Cast("created_at", TextField())] * (facets or times)
+    rows = list(chain.from_iterable(part.values_list(*fields) for part in parts))
     items, cases, rater_ids, texts, *clock = zip(*rows, strict=True) if rows else [()] * 5
 
     # Few lists of scores differ, so each is parsed once.

@@ -133,7 +133,7 @@ def _dimension(
 
 def _reason(fields: dict[str, Any], subject: str) -> str:
     reason = fields.get("reason")
-    if not (isinstance(reason, str) and reason.strip()):
+    if not isinstance(reason, str) or re.fullmatch(r"(<one [a-z ]+>)?", reason.strip()):
         raise Unusable(f"The answer gives no reason for {subject}.")
     return reason.strip()[:MAX_REASON_CHARACTERS]
 

@@ -8,7 +8,7 @@ from scoring.errors import BadInput
 from scoring.formats.rubrics import RubricSpec
 from scoring.judges.answers import Chosen, Scored, Unusable, read_scores, read_vote
 from scoring.judges.material import Material, prepare
-from scoring.judges.messages import Exhibit, rating_request, vote_request, with_correction
+from scoring.judges.messages import CORRECTIONS, Exhibit, rating_request, vote_request
 from scoring.judges.models import Judging
 from scoring.judges.pictures import Pulse
 from scoring.providers import Finish, Model, Request
@@ -16,7 +16,7 @@ from scoring.ratings.rubrics import examples_in
 from scoring.runs.blinding import printable
 from scoring.runs.calls.engine import Ask, Result, call_all
 
-TRIES = 3
+TRIES = 1 + len(CORRECTIONS)
 SHOWN_OF_AN_ANSWER = 300
 UNFINISHED = {
     Finish.TRUNCATED: "The answer was cut off. If that is common, raise max_output_tokens.",
@@ -85,7 +85,8 @@ class Asker:
 
     def _request(self, query: Query, attempt: int) -> Request:
         request = request_for(self.instructions, self.rubric, self.examples, query.shown)
-        return replace(request, content=with_correction(request.content)) if attempt else request
+        correction = (CORRECTIONS[attempt - 1],) if attempt else ()
+        return replace(request, content=request.content + correction)
 
     def _outcome(self, result: Result) -> Outcome:
         query, call = result.label, result.call

@@ -8,6 +8,7 @@ call is accounted for, and prints what happened.
 
 import json
 import os
+import signal
 import subprocess
 from contextlib import suppress
 
@@ -32,8 +33,10 @@ temperature = 0
 [models.vision]
 provider = "local"
 snapshot = "HuggingFaceTB/SmolVLM-256M-Instruct"
-max_output_tokens = 60
+max_output_tokens = 200
 temperature = 0
+# A picture is one tile as it is. Left alone, the server enlarges it and cuts it into 17.
+extra.chat_template_kwargs.processor_kwargs.do_image_splitting = false
 
 [judges.eye]
 model = "vision"
@@ -50,19 +53,19 @@ def address():
     port = free_port()
     url = f"http://127.0.0.1:{port}"
     command = [os.environ.get("TRANSFORMERS", "transformers"), "serve", "--device", "cpu"]
-    command += ["--dtype", "float32", "--host", "127.0.0.1", "--port", str(port)]
+    command += ["--host", "127.0.0.1", "--port", str(port)]
 
     def answers():
         assert server.poll() is None, "The model server ended."
         with suppress(httpx.TransportError):
             return httpx.get(f"{url}/health", trust_env=False).is_success
 
-    with subprocess.Popen([*command, "--log-level", "warning"]) as server:
+    with subprocess.Popen([*command, "--log-level", "warning"], start_new_session=True) as server:
         try:
             eventually(answers, 300)
             yield url
         finally:
-            server.kill()
+            os.killpg(server.pid, signal.SIGKILL)  # It keeps each model in a process of its own.
 
 
 @pytest.fixture

@@ -45,6 +45,7 @@ def test_a_score_off_the_scale_is_never_clamped_or_rounded(score):
         PLAIN[:-8],
         json.dumps({"Line work": LINE}),
         json.dumps({"Line work": LINE, "Colour": {"score": 3}}),
+        PLAIN.replace("Warm.", "<one sentence>"),
         f"{PLAIN} or else {TOP}",
         PLAIN[:-1] + ', "Colour": {"reason": "Cold.", "score": 1}}',
         f"<think>{PLAIN}",

@@ -105,6 +105,7 @@ def test_an_unusable_answer_is_asked_for_again(server):
     judging = judge(import_outputs(texts(models=["m"])))
 
     assert (len(server.calls), judging.errors, Rating.objects.get().scores) == (3, 0, [2] * 5)
+    assert len({call.text for call in server.calls}) == 3
 
 
 @pytest.mark.parametrize(
