@@ -20,11 +20,18 @@ class Installed(Workspace):
         return [str(VENV / "bin/evalhub"), *map(str, words)]
 
 
+def megabytes(folder):
+    """On disk, as `du` counts."""
+    files = (path for path in folder.rglob("*") if not path.is_symlink())
+    return round(sum(path.stat().st_blocks for path in files) * 512 / 1e6)
+
+
 def check_size():
-    files = (path for path in VENV.rglob("*") if not path.is_symlink())
-    size = sum(path.stat().st_blocks for path in files) * 512 / 1e6
-    print(f"The plain install takes {size:.0f} MB of the {MOST_MB} allowed.")
-    assert size < MOST_MB
+    size = megabytes(VENV)
+    print(f"The plain install takes {size} MB of the {MOST_MB} allowed.")
+    if size >= MOST_MB:
+        packages = sorted((megabytes(path), path.name) for path in VENV.glob("lib/*/*/*/"))
+        sys.exit("The largest: " + ", ".join(f"{name} {mb}" for mb, name in packages[:-9:-1]))
 
 
 def check_serving(command, folder):
@@ -50,7 +57,7 @@ def check_serving(command, folder):
         print(workspace.log.read_text(), file=sys.stderr, end="")
 
 
-check_size()
 for command in ("demo", "serve"):
     with tempfile.TemporaryDirectory() as folder:
         check_serving(command, Path(folder))
+check_size()

@@ -150,7 +150,9 @@ STORAGES: dict[str, dict[str, Any]] = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 _bucket = urlsplit(service("EVALHUB_S3_URL", "s3://", library="storages"))
-if SHARED_STORAGE := bool(_bucket.netloc):
+if SHARED_STORAGE := bool(_bucket.scheme):
+    if not _bucket.netloc:
+        raise ImproperlyConfigured("EVALHUB_S3_URL must name a bucket: s3://BUCKET/PREFIX.")
     STORAGES["default"] = {
         "BACKEND": "evalhub.storage.Bucket",
         "OPTIONS": {

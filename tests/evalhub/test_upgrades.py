@@ -65,7 +65,7 @@ def test_an_upgrade_backs_up_once_first_and_an_older_program_goes_back_to_that(w
     assert max(name for app, name in migrations if app == "auth").startswith("0011")
 
     as_a_newer_release = (
-        "from django.db import connection as c; c.cursor().execute('CREATE TABLE runs_new (x int)');"
+        "from django.db import connection as c; c.cursor().execute('CREATE TABLE runs_x (x int)');"
         "from django.db.migrations.recorder import MigrationRecorder as R;"
         "R(c).record_applied('runs', '9999_later')"
     )

@@ -123,7 +123,7 @@ def test_from_an_upload_to_a_backup_across_four_machines(machine, bucket):
     assert backup.read("tables/ratings_rating.jsonl").count(b"\n") == 22
     assert {key.replace("hub/", "artifacts/") for key in keys} < set(backup.namelist())
 
-    assert set(ask(desk, "SELECT state FROM jobs_job")) <= {("done",), ("queued",), ("running",)}
+    assert ask(desk, "SELECT work, error FROM jobs_job WHERE state = 'failed'") == []
     assert any((worker.home / "uploads").exists() for worker in workers)
     with redis.from_url(desk.environment["REDIS_URL"]) as broker:
         assert broker.info("commandstats")["cmdstat_lpush"]["calls"] > 0
