@@ -43,7 +43,7 @@ def runs(request: Request) -> HttpResponse:
 
 
 def detail(request: Request, pk: int) -> HttpResponse:
-    from scoring.runs.results import line_rates
+    from scoring.runs.results import check_rates, line_rates
 
     run = get_object_or_404(Run.objects.listed(), pk=pk)
     calls = calls_context(run.launch) if hasattr(run, "launch") else {}
@@ -94,6 +94,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "run": run,
         "rates": rates,
+        "checks": check_rates(outputs).items() if scored < run.size else (),
         "weakest": min(measured, key=_best_case, default=None),
         "unscored": unscored().filter(run=run).count() if scored < run.size else 0,
         "scorer_version": SCORER_VERSION,

@@ -1,5 +1,6 @@
 """What a run's scorecards add up to: a pass rate for each line, never a total."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -33,3 +34,13 @@ def line_rates(outputs: QuerySet[Output]) -> Sequence[LineRate]:
         passed = rate(column[measured], table[measured, 0].astype(np.int64))
         rates.append(LineRate(key, title, passed, int((~measured).sum())))
     return rates
+
+
+def check_rates(outputs: QuerySet[Output]) -> dict[str, Rate]:
+    """For text cases: each check's pass rate, over the outputs that it applies to."""
+    results = defaultdict(list)
+    for case, checks in outputs.filter(case__kind="text").values_list("case_id", "checks"):
+        for name, passed in checks.items():
+            if passed is not None:
+                results[name].append((passed, case))
+    return {name: rate(*np.array(rows, dtype=np.int64).T) for name, rows in sorted(results.items())}

@@ -36,8 +36,8 @@ def test_the_estimate_comes_first_and_suggests_the_drawing_template(server, as_l
 
 
 def test_a_run_is_started_cancelled_and_resumed_in_the_browser(server, as_lead):
-    publish_set(kind="text")
-    server.script(ms.Answer("<b>No.</b>", status=400))
+    publish_set(kind="text", expect={"exact": "Paris"})
+    server.script(ms.Answer("<b>No.</b>", status=400), ms.Answer("Paris"))
     estimate = lxml.html.fromstring(as_lead.get("/runs/new/", ASKED).content)
     for _ in "12":  # A double click.
         page = as_lead.post("/runs/new/", dict(estimate.get_element_by_id("estimate").fields)).url
@@ -52,6 +52,7 @@ def test_a_run_is_started_cancelled_and_resumed_in_the_browser(server, as_lead):
     run_waiting()
     shown = words(as_lead.get(page))
     assert "3 outputs and 1 error" in shown
+    assert "exact33%" in shown
     assert "4 calls made: $0.006" in shown
     assert "Output tokens 50505050" in shown
     assert "bad_request<b>No.</b>" in shown
