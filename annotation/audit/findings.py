@@ -84,7 +84,8 @@ class Findings:
         """What a reader must know before trusting the figures."""
         errors = self.scores.errors.items()
         said = [
-            f"“{name}” has {in_words(classes)}, which are no scores." for name, classes in errors
+            f"“{name}” has {in_words(classes)}; an error is never a score."
+            for name, classes in errors
         ]
         return said + self.caveats
 

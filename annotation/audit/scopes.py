@@ -71,11 +71,11 @@ def _good_drawings(study: Study) -> list[int]:
     """People's favourites first, then others that fail no check; as many cases as can be."""
     drawings = _shown(study).filter(output__case__kind="svg")
     drawings = drawings.exclude(output__in=example_copies(study.rubric.spec))
-    scale, given = study.rubric.spec.scale, defaultdict(list)
+    given: dict[int, list[int]] = defaultdict(list)
     for item, scores in _peoples().filter(item__in=drawings).values_list("item", "scores"):
         given[item] += [score for score in scores if score is not None]
     merit = {item: fmean(scores) for item, scores in given.items() if scores}
-    middle = fmean(scale)
+    middle = fmean(study.rubric.spec.scale)
     rows = drawings.values_list("pk", "case_name").iterator(chunk_size=5000)
     ranked = sorted(rows, key=lambda row: (-merit.get(row[0], middle), lot(study.seed, row[0])))
     ranked = [row for row in ranked[:CHECKUP_CANDIDATES] if merit.get(row[0], middle) >= middle]

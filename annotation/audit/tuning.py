@@ -77,7 +77,7 @@ def _voted(study: Study, raters: Sequence[str], working: bool) -> Half:
 def _disputed_votes(study: Study, rater: str | None) -> list[tuple[Vote, list[str]]]:
     """Each of the judge's votes that a person's differs from, with people's in the same order."""
     votes = study.population.votes.filter(audited=True, set_aside=False)
-    theirs = defaultdict(list)
+    theirs: dict[tuple[int | None, ...], list[str]] = defaultdict(list)
     for a, b, winner in votes.filter(rater__is_judge=False).values_list(
         "item_a", "item_b", "winner"
     ):

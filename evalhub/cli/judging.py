@@ -12,6 +12,7 @@ from evalhub.cli.console import (
     AsJson,
     StudyName,
     group,
+    print_bytes,
     print_json,
     print_table,
     progress_bar,
@@ -131,7 +132,7 @@ def prompt(
         )
     )
     if not (save or use):
-        print(chosen.text)
+        print_bytes([f"{chosen.text}\n".encode()])
 
 
 def _read(path: Path, most_bytes: int) -> str:
@@ -166,14 +167,19 @@ def _plan(
 
 def _work(order: "Order", max_cost: float | None) -> "Judging":
     from annotation.audit.judging import start
+    from scoring.jobs.models import Job
     from scoring.jobs.running import run_here
     from scoring.judges.models import Judging
     from scoring.providers.connection import read_key
 
     if order.left:
         read_key(order.model.provider)  # A missing key is bad input, and no failed job.
+
+    def make() -> Job:
+        return Job.objects.get(pk=start(order, max_cost_usd=max_cost, by=ACTOR).job_id or 0)
+
     with progress_bar("Judging") as advance:
-        job = run_here(lambda: start(order, max_cost_usd=max_cost, by=ACTOR).job, advance)
+        job = run_here(make, advance)
     return Judging.objects.get(job=job)
 
 

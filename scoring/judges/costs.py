@@ -33,8 +33,8 @@ class Forecast:
             return "Nothing is left to ask"
         cost = "at a cost that is unknown"
         if self.cost_usd:
-            cost = f"for about {dollars(self.cost_usd[0])} to {dollars(self.cost_usd[1])}"
-        return f"Up to {counted(self.calls, 'call')}, {cost}"
+            cost = f"for {dollars(self.cost_usd[0])} to {dollars(self.cost_usd[1])}"
+        return f"About {counted(self.calls, 'call')}, {cost}"
 
 
 def forecast(

@@ -118,7 +118,7 @@ def _hand_down(group: Element) -> None:
     joiners: dict[str, Callable[[list[str]], str]] = {"transform": " ".join, "style": ";".join}
     for child in group:
         for key, value in group.items() if child.tag in _DRAWN else ():
-            both = [value, *filter(None, [child.get(key)])]
+            both = [str(each) for each in (value, child.get(key)) if each is not None]
             child.set(key, joiners[key](both) if key in joiners else both[-1])
 
 

@@ -98,7 +98,7 @@ def _rubric(rubric: RubricSpec) -> str:
 def _examples(rubric: RubricSpec, examples: Mapping[int, Exhibit]) -> Iterator[Part]:
     for dimension in rubric.dimensions:
         for level in dimension.levels:
-            if level.example in examples:
+            if level.example and level.example in examples:
                 title = f"The rubric's example of {dimension.name} at level {level.score}"
                 yield from _exhibit(title, examples[level.example])
 

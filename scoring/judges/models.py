@@ -95,6 +95,11 @@ class Question(models.Model):
     class Meta:
         indexes = [models.Index("setup", condition=~models.Q(error=""), name="judge_errors")]
 
+    @property
+    def order(self) -> tuple[int, ...]:
+        """The ids of its items, as they were shown."""
+        return (self.item_id, self.other_id) if self.other_id else (self.item_id,)
+
 
 class Damage(models.TextChoices):
     NONE = "none", "Undamaged"

@@ -82,15 +82,14 @@ class Clerk:
 
     def open(self, lot: Sequence[Unit]) -> None:
         self.items = Item.objects.in_bulk({pk for unit in lot for pk in unit})
-        self.asked = {
-            (each.item_id, each.other_id): each
-            for each in self.setup.questions.filter(item__in=self.items)
-        }
+        self.asked = self._stored(self.items)
 
     def question(self, order: Unit) -> Question:
-        item, other = (*order, None)[:2]
-        new = Question(setup=self.setup, item_id=order[0], other_id=other)
-        return self.asked.get((item, other), new)
+        other = order[1] if order[1:] else None
+        return self.asked.get(order) or Question(setup=self.setup, item_id=order[0], other_id=other)
+
+    def _stored(self, item_ids: Iterable[int]) -> dict[Unit, Question]:
+        return {each.order: each for each in self.setup.questions.filter(item__in=item_ids)}
 
     def store(self, outcomes: list[Outcome]) -> None:
         ended = {}
@@ -120,15 +119,15 @@ class Clerk:
         picture = outcome.query.shown and outcome.query.shown[0].exhibit.picture
         question.picture, question.call_id = keep(picture) if picture else "", outcome.call_id
         question.sample += TRIES * outcome.is_spent
-        failed = isinstance(answer, Unusable)
-        question.error, question.why = (answer.error, str(answer)) if failed else ("", "")
+        question.error = question.why = ""
+        if isinstance(answer, Unusable):
+            question.error, question.why = answer.error, str(answer)
         return question
 
     def _write(self, questions: list[Question], outcomes: list[Outcome]) -> None:
         """Another judging may have got there first, and then its answer stands."""
         ids, rater = [question.item_id for question in questions], self.setup.pk
-        stored = self.setup.questions.filter(item__in=ids).values_list("item", "other", "pk")
-        known = {(item, other): pk for item, other, pk in stored}
+        stored = self._stored(ids)
         done = {
             *Rating.objects.filter(item__in=ids, rater=rater).values_list("item"),
             *self.population.votes.filter(item_a__in=ids, rater=rater).values_list(
@@ -136,8 +135,8 @@ class Clerk:
             ),
         }
         for question in questions:
-            if tuple(filter(None, (question.item_id, question.other_id))) not in done:
-                question.pk = known.get((question.item_id, question.other_id))
+            if question.order not in done:
+                question.pk = stored.get(question.order, question).pk
                 question.save()
         said = [
             (o.query.label.order, o.answer) for o in outcomes if o.query.label.order not in done

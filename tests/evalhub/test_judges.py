@@ -1,5 +1,5 @@
-import json
 import re
+import subprocess
 
 import lxml.html
 import pytest
@@ -15,7 +15,8 @@ from scoring.judges.models import Judging, Question, Specimen
 from scoring.judges.prompts import find_prompt, save_prompt
 from tests.judging import answer, configure, judge, judge_server, pngs, system_of
 from tests.making import grid, import_outputs, import_scores, review
-from tests.model_server import ModelServer
+from tests.model_server import Answer, ModelServer
+from tests.workspaces import eventually
 
 CASES = [f"c{number}" for number in range(24)]
 WORKING = {case for case in CASES if is_working(case)}
@@ -59,7 +60,7 @@ def listed(response):
 def test_a_lead_sees_the_cost_then_starts_cancels_and_resumes(server, as_lead, rated):
     address = f"/judges/start/?judge=eye&study={rated.pk}"
     assert "1 judge is ready" in words(as_lead.get("/judges/"))
-    assert "Up to 24 calls, for about $0.0" in words(as_lead.get(address))
+    assert "About 24 calls, for $0.0" in words(as_lead.get(address))
     assert not Judging.objects.exists()
 
     work = as_lead.post(address).url
@@ -171,14 +172,20 @@ def test_a_judges_own_model_is_known_from_its_snapshot_and_not_its_name():
     assert own_models("owl-judge", models, "seer-9") == ["acme/seer-9"]
 
 
-def test_the_command_judges_and_its_exit_status_tells_of_errors(workspace):
-    workspace.run("import", "outputs", workspace.write("o.jsonl", texts(["m"])[:2]), "--study", "s")
+def test_a_killed_command_finishes_on_restart_and_repeats_only_calls_in_flight(workspace):
+    workspace.run("import", "outputs", workspace.write("o.jsonl", texts(["m"])), "--study", "s")
     command = ("judge", "--study", "s", "--judge", "eye")
-    with ModelServer(lambda call: answer(2) if case_of(call) == "c0" else "Lovely!") as server:
+    with ModelServer(lambda call: Answer(answer(2), delay=600)) as server:
         configure(workspace.folder / "evalhub.toml", server.url)
-        first = workspace.json(*command, status=1)
-        server.reply = lambda call: answer(3)
-        second = json.loads(workspace.run(*command, "--json").stdout)
+        server.script(*[answer(2)] * 10)
+        place = {"cwd": workspace.folder, "env": workspace.environment}
+        with subprocess.Popen(workspace.command(*command), **place) as doomed:
+            eventually(lambda: len(server.calls) == 10 + 8)  # Eight go at a time.
+            doomed.kill()
+        server.script("Lovely!", Answer("Too large.", status=400))
+        server.reply = lambda call: answer(2)
 
-    assert (first["answered"], first["error_classes"], first["calls"]) == (1, {"unreadable": 1}, 4)
-    assert (second["answered"], second["errors"], second["calls"]) == (1, 0, 1)
+        result = workspace.json(*command, status=1)
+
+    assert (result["answered"], result["error_classes"]) == (23, {"bad_request": 1})
+    assert len(server.calls) == 24 + 8 + 1  # The one is the unreadable answer's retry.

@@ -93,7 +93,8 @@ def detail(request: Request, pk: int) -> HttpResponse:
 
     judging = get_object_or_404(_judgings(), pk=pk)
     study = judging.population.study
-    context = {"judging": judging, "job": judging.job, "study": study, "spent": spent_on(judging)}
+    context: dict[str, Any] = {"judging": judging, "job": judging.job, "study": study}
+    context["spent"] = spent_on(judging)
     if judging.is_checkup:
         return render(request, "judges/checkup.html", context | _checkup(request, judging))
     failed = errors_in(study.pk).filter(setup=judging.setup).order_by("pk")

@@ -98,8 +98,8 @@ def _trial(request: Request, study: Study, chosen: Prompt) -> dict[str, Any]:
         "disputed": len(trial.disputed_items) + len(trial.disputed_votes),
         "votes": [(v, said, [by_item[v.item_a_id], by_item[v.item_b_id]]) for v, said in votes],
         "verdicts": verdicts,
-        "agreeing": list(verdicts.values()).count("agrees"),
-        "unsure": list(verdicts.values()).count("unsure"),
+        "agreeing": sum(verdict == "agrees" for verdict in verdicts.values()),
+        "unsure": sum(verdict == "unsure" for verdict in verdicts.values()),
     }
 
 
