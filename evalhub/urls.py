@@ -8,6 +8,7 @@ PAGES = [
     *("decisions", "rollouts", "alerts"),
 ]
 
+handler500 = "evalhub.pages.errors.server_error"
 urlpatterns = [
     *(path("", include(f"evalhub.pages.{name}")) for name in PAGES),
     path("", include("evalhub.api.urls")),

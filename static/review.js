@@ -78,7 +78,7 @@ async function send() {
     failures = 0;
     if (leaveTo && !outbox.entries().length) location.assign(leaveTo);
   } catch (error) {
-    complain(error.signedOut);
+    complain(error);
     retry = setTimeout(send, RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)]);
   } finally {
     sending = false;
@@ -97,7 +97,8 @@ async function exchange(entry) {
   });
   const refused = response.status === 422;
   if (!response.ok && !refused) {
-    throw Object.assign(new Error(response.statusText), { signedOut: [401, 403].includes(response.status) });
+    const outage = response.status === 503 && (await response.json()).error;
+    throw Object.assign(new Error(response.statusText), { signedOut: [401, 403].includes(response.status), outage });
   }
   const reply = await response.json();
   if (entry) outbox.remove(entry.key);
@@ -131,11 +132,11 @@ function receive(reply) {
   if (!keep && !leaveTo) show(ahead.shift() ?? null);
 }
 
-function complain(signedOut) {
+function complain({ signedOut, outage }) {
   const count = outbox.entries().length;
   const kept = count ? ` ${count === 1 ? "One answer is" : `${count} answers are`} kept in this browser, and will be sent.` : "";
   setStatus(unconfirmed ? "Not saved yet" : "", "bad");
-  setTrouble((signedOut ? "Your sign-in has ended." : "The server can’t be reached; trying again.") + kept);
+  setTrouble((signedOut ? "Your sign-in has ended." : outage || "The server can’t be reached; trying again.") + kept);
   if (signedOut) {
     trouble.append(" ", Object.assign(document.createElement("a"), { href: "/accounts/login/?next=/review/", textContent: "Sign in again" }));
   }

@@ -26,6 +26,7 @@ from scoring.formats.ratings import read_ratings
 from scoring.formats.votes import read_votes
 from scoring.jobs.running import Progress
 from scoring.names import counted
+from scoring.outages import outage
 from scoring.ratings.models import Rubric
 from scoring.runs.blinding import printable
 from scoring.runs.checks import check_reply
@@ -64,6 +65,8 @@ def keep_upload(files: list[tuple[str, IO[bytes]]]) -> str:
             _share(folder)
     except (OSError, ValueError) as error:
         shutil.rmtree(uploads() / folder, ignore_errors=True)
+        if outage(error):
+            raise
         raise BadInput(f"“{printable(str(path))}” could not be stored.") from error
     return f"{folder}/{paths[0].parts[0]}"
 

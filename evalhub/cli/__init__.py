@@ -41,3 +41,10 @@ def main() -> None:
     except BadInput as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except Exception as error:
+        from scoring.outages import outage
+
+        if (message := outage(error)) is None:
+            raise
+        print(f"Error: {message}", file=sys.stderr)
+        sys.exit(2)
