@@ -103,6 +103,8 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "accounts.Person"
+AUTHENTICATION_BACKENDS = ["evalhub.accounts.sessions.Backend"]
+SESSION_ENGINE = "evalhub.accounts.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword")
@@ -161,10 +163,8 @@ if SHARED_STORAGE := bool(_bucket.scheme):
             "tags": env.dict("EVALHUB_S3_TAGS", default={}),
         },
     }
-BROKER_URL = (
-    service("REDIS_URL", "redis://", "rediss://", library="redis")
-    or f"sqla+sqlite:///{WORKSPACE / 'broker.sqlite3'}"
-)
+# A worker finds work in the job table and tells itself, so the embedded broker needs no file.
+BROKER_URL = service("REDIS_URL", "redis://", "rediss://", library="redis") or "memory://"
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [assets.STATIC]

@@ -1,16 +1,18 @@
-"""Reading a study's scores and votes for the statistics. Nothing is cached, so nothing is stale."""
+"""Reading a study's scores and votes for the statistics."""
 
 import json
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
+from annotation.audit.findings import Findings, examine
 from annotation.audit.scores import (
     EXAMPLES,
     NO_SCORE,
@@ -22,7 +24,7 @@ from annotation.audit.scores import (
     codes,
     people_first,
 )
-from annotation.studies.models import Study
+from annotation.studies.models import FIRST_TURN, Study
 from annotation.studies.slots import in_random_sample
 from scoring.judges.errors import count_errors
 from scoring.judges.halves import example_copies, is_working, tuned_raters
@@ -33,10 +35,37 @@ from scoring.stats.ratings import Rater
 
 MOST_GROUPS = 24  # A tag with more values is an identifier, not a way to group.
 MOST_WEEKS = 16
+KEPT = 8  # Results that each process keeps.
 
 
 def scores_of(study: Study, *, facets: bool = False, times: bool = False) -> Scores:
     """What figures may rest on: so of a judge with an edited prompt, the held-out half alone."""
+    scores = _counted(study, _stamp(study), facets, times)
+    return replace(scores, errors=count_errors(study.pk), tuning_notes=tuning_notes(study))
+
+
+def findings_of(study: Study) -> Findings:
+    return replace(_examined(study, _stamp(study)), scores=scores_of(study))
+
+
+def _stamp(study: Study) -> tuple[Any, ...]:
+    """Changes whenever the counted ratings can, so what is kept under it is never stale."""
+    return (
+        models.Rating.objects.aggregate(Max("pk"))["pk__max"],  # Ratings are only ever added.
+        *Study.objects.filter(pk=study.pk).values_list("created_at", "waves", "population__rubric"),
+        tuple(study.set_asides.order_by("pk").values_list("restored_at")),
+        study.slots.filter(turn=FIRST_TURN).count(),
+        tuple(tuned_raters().filter(setup__judgings__population=study.pk).distinct()),
+    )
+
+
+@lru_cache(maxsize=KEPT)
+def _examined(study: Study, stamp: tuple[Any, ...]) -> Findings:
+    return examine(_counted(study, stamp, False, False))
+
+
+@lru_cache(maxsize=KEPT)
+def _counted(study: Study, stamp: tuple[Any, ...], facets: bool, times: bool) -> Scores:
     ratings = models.Rating.objects.filter(item__population=study.pk)
     counted, barred = _blind(ratings).filter(in_random_sample(study)), {}
     remaining = _blind(ratings)
@@ -44,12 +73,7 @@ def scores_of(study: Study, *, facets: bool = False, times: bool = False) -> Sco
         barred[why] = remaining.filter(rule).count()
         counted, remaining = counted.exclude(rule), remaining.exclude(rule)
     scores = _read(study, counted, facets=facets, times=times)
-    return replace(
-        scores,
-        left_out=_left_out(ratings, len(scores.item), barred),
-        errors=count_errors(study.pk),
-        tuning_notes=tuning_notes(study),
-    )
+    return replace(scores, left_out=_left_out(ratings, len(scores.item), barred))
 
 
 def halves_of(study: Study) -> tuple[Scores, Scores]:

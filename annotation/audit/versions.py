@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from annotation.audit.findings import Row, examine
-from annotation.audit.loading import scores_of
+from annotation.audit.findings import Row
+from annotation.audit.loading import findings_of
 from annotation.studies.models import Study
 
 MOST_STUDIES = 6
@@ -22,6 +22,6 @@ def by_version(study: Study, judge: str | None) -> History:
     others = related.filter(population__rubric__name=study.rubric.name).order_by("-pk")
     chosen = list(dict.fromkeys([*kin, *others[:MOST_STUDIES]]))[:MOST_STUDIES]
     chosen.sort(key=lambda each: (each.rubric.pk, each.pk))
-    rows = [{row.name: row for row in examine(scores_of(each)).rows(judge)} for each in chosen]
+    rows = [{row.name: row for row in findings_of(each).rows(judge)} for each in chosen]
     names = dict.fromkeys(name for of_study in reversed(rows) for name in of_study)
     return History(chosen, {name: [of_study.get(name) for of_study in rows] for name in names})

@@ -68,12 +68,12 @@ def agreement(
 
         with progress_bar("Reading") as progress:
             rows = read_ratings(source, progress=progress)
-            scores = of_rows(rows, scale=_scale(scale), weights=weights, threshold=threshold)
+            scores = of_rows(rows, scale=parse_scale(scale), weights=weights, threshold=threshold)
     else:
         from annotation.audit.loading import scores_of
 
         scores = scores_of(source, facets=as_json)
-        if weights or threshold is not None or _scale(scale) not in (None, list(scores.scale)):
+        if weights or threshold is not None or parse_scale(scale) not in (None, list(scores.scale)):
             raise BadInput("A study's scale, weights and threshold are frozen in its rubric.")
     findings = audits.examine(scores, pairs=as_json)
     if html:
@@ -89,7 +89,7 @@ def agreement(
         _print_findings(findings)
 
 
-def _scale(text: str | None) -> list[int] | None:
+def parse_scale(text: str | None) -> list[int] | None:
     try:
         return sorted({int(level) for level in text.replace(",", " ").split()}) if text else None
     except ValueError:

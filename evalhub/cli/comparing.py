@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evalhub.cli.analysis import AnyFile, Html, _scale, file_or_study
+from evalhub.cli.analysis import AnyFile, Html, file_or_study, parse_scale
 from evalhub.cli.console import (
     AnyStudy,
     AsJson,
@@ -93,7 +93,7 @@ def _models(
         if isinstance(source, Path):
             from evalhub.decisions.compare.files import of_file
 
-            return of_file(source, judge=judge, scale=_scale(scale), progress=progress)
+            return of_file(source, judge=judge, scale=parse_scale(scale), progress=progress)
         open_workspace()
         from evalhub.decisions.compare import stored, stored_ratings
         from evalhub.decisions.gate.baselines import find_run

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from scoring.errors import BadInput
-from scoring.providers.config import _mistake
+from scoring.providers.config import mistake
 from scoring.providers.tables import Table
 
 T = TypeVar("T", bound=Table)
@@ -23,4 +23,4 @@ def read_table(place: str, kind: type[T], values: Mapping[str, Any], **lists: ty
     try:
         return kind.model_validate(values)
     except ValidationError as error:
-        raise BadInput(" ".join(_mistake(place, kind, each) for each in error.errors())) from None
+        raise BadInput(" ".join(mistake(place, kind, each) for each in error.errors())) from None

@@ -25,14 +25,21 @@ def enter_demo(*, reset: bool) -> str:
             del os.environ[name]
     os.environ.update(EVALHUB_HOME=str(folder), EVALHUB_DEMO="1")
     workspace.open_workspace()
+    (folder / "evalhub.toml").touch()  # So that one in the working folder doesn't show through.
+    os.environ["EVALHUB_CONFIG"] = str(folder / "evalhub.toml")
     from evalhub.accounts.demo import sign_in_path
 
     if not is_usable:
-        from evalhub.demo.content import fill
-
         fill()
         stamp.write_text(schema)
     return sign_in_path()
+
+
+def fill() -> None:
+    from evalhub.demo import content, decisions, judges, rollouts, sets
+
+    for part in (content, sets, judges, decisions, rollouts):
+        part.fill()
 
 
 def _schema() -> str:

@@ -16,6 +16,7 @@ from evalhub.pages.access import Request, back
 from evalhub.pages.judges.shown import judged_tiles
 from evalhub.pages.responses import download, number
 from evalhub.pages.studies import find
+from scoring.evalsets.exporting import record_export
 from scoring.judges.halves import veil
 from scoring.judges.models import Judging
 from scoring.judges.wording import in_words
@@ -78,15 +79,14 @@ def latest(request: Request) -> HttpResponse:
 
 def agreement(request: Request, pk: int) -> HttpResponse:
     from annotation.audit.disputes import cell_items, worst_cell
-    from annotation.audit.findings import examine
-    from annotation.audit.loading import scores_of
+    from annotation.audit.loading import findings_of
 
     study = find(pk)
-    scores = scores_of(study)
+    findings = findings_of(study)
+    scores = findings.scores
     if study.is_side_by_side or (not len(scores.item) and study.population.votes.exists()):
         return redirect("ranking", pk)
     context = frame(request, study, scores)
-    findings = examine(scores)
     rows = findings.rows(context["judge"])
     row = rows[context["dimension"]]
     judge = row.judge_name
@@ -187,6 +187,7 @@ def report(request: Request, pk: int) -> HttpResponseBase:
     from evalhub.reports import study_report
 
     study = find(pk)
+    record_export(f"the audit of “{study}”", by=request.user.username)
     return download([study_report(study).encode()], f"{study.name} audit", "html")
 
 

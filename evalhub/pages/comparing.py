@@ -11,6 +11,7 @@ from evalhub.pages.access import Request
 from evalhub.pages.responses import download, number, numbers, page_of
 from evalhub.pages.tiles import tiles
 from scoring.errors import BadInput
+from scoring.evalsets.exporting import record_export
 from scoring.runs.models import Output, Run
 
 if TYPE_CHECKING:
@@ -130,6 +131,7 @@ def report(request: Request) -> HttpResponseBase:
         raise BadInput("There are no scores to compare yet.")
     subject = "" if chosen["runs"] else str(chosen["study"])
     html = comparison_report(comparison, decide(table, policy.budgets), subject)
+    record_export(f"the comparison of {subject}", by=request.user.username)
     return download([html.encode(errors="replace")], f"comparison {subject}", "html")
 
 

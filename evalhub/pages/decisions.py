@@ -13,6 +13,7 @@ from evalhub.pages import comparing
 from evalhub.pages.access import Request, back
 from evalhub.pages.responses import download, number, page_of
 from scoring.errors import BadInput
+from scoring.evalsets.exporting import record_export
 from scoring.runs.models import Run
 from scoring.runs.scoring import unscored
 
@@ -126,6 +127,7 @@ def baseline_file(request: Request, pk: int) -> HttpResponseBase:
     from evalhub.decisions.gate.running import export_baseline
 
     run = _scored_run(pk)
+    record_export(f"the baseline of run {run.pk}", by=request.user.username)
     return download(export_baseline(run), f"baseline {run.model}", "json")
 
 

@@ -29,7 +29,7 @@ def home(request: Request) -> HttpResponse:
         "alerts": Alert.objects.open().order_by("-pk")[:MOST_ALERTS],
         "alert_count": Alert.objects.open().count(),
         "rollouts": Rollout.objects.filter(state=Rollout.State.RUNNING).order_by("pk"),
-        "alone": Person.objects.count() == 1,
+        "alone": Person.objects.filter(is_active=True).count() == 1,
         "jobs": Job.objects.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING)).order_by("pk"),
     }
     return render(request, "home.html", context)

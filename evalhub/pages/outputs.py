@@ -14,6 +14,8 @@ from evalhub.pages.access import Request, back, refusal
 from evalhub.pages.responses import download, number, numbers, picture
 from evalhub.pages.tags import figure
 from evalhub.pages.tiles import rated_tiles, tiles
+from scoring.evalsets.cases import is_private
+from scoring.evalsets.exporting import record_export
 from scoring.runs.blinding import blinded, printable
 from scoring.runs.calls import archive
 from scoring.runs.calls.models import Call
@@ -67,10 +69,15 @@ def reference(request: Request, pk: int) -> HttpResponse:
     return picture(*found)
 
 
+def _record(request: Request, what: str, output: Output) -> None:
+    record_export(what, by=request.user.username, private=is_private(output.case_id))
+
+
 def raw(request: Request, pk: int) -> HttpResponseBase:
     output = find(pk)
     if cover.show(request.user.rater_id, [pk]):
         return refusal(request, COVERED, 403)
+    _record(request, f"the reply of output {pk}", output)
     return download([bytes(output.reply.body)], f"{output.case.name} {output.run.model}", "txt")
 
 
@@ -78,6 +85,7 @@ def call(request: Request, pk: str, part: str) -> HttpResponseBase:
     output = find(int(pk))
     if cover.show(request.user.rater_id, [output.pk]):
         return refusal(request, COVERED, 403)
+    _record(request, f"the {part} of output {pk}", output)
     return archived(output.call, part)
 
 

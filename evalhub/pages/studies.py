@@ -70,7 +70,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "runs": Run.objects.filter(pk__in=models).order_by("model"),
         "time_left": progress.time_left(study),
         "workers": progress.workers(study),
-        "settings_form": SettingsForm(initial=settings),
+        "settings_form": SettingsForm(study, initial=settings),
         "extend_form": extend_form,
         "has_covered": covered_outputs(request.user.rater_id).filter(items__population=pk).exists(),
     }
@@ -84,7 +84,7 @@ def change(request: Request, pk: int) -> HttpResponse:
         lifecycle.set_state(study, Study.State(state))
         messages.success(request, f"The study is {state}.")
     else:
-        lifecycle.configure(study, **cleaned(SettingsForm(request.POST)))
+        lifecycle.configure(study, **cleaned(SettingsForm(study, request.POST)))
         messages.success(request, "Saved.")
     return back(request)
 

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from annotation.studies.lifecycle import MAX_OVERLAP, Plan, default_overlap
 from annotation.studies.models import Study
@@ -94,6 +94,12 @@ class SettingsForm(forms.Form):
         max_value=50,
         help_text="Gold items with feedback that each newcomer to the study starts with.",
     )
+
+    def __init__(self, study: Study, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        # Those deactivated stay on offer, or saving could empty the list and open it to everyone.
+        offered = Rater.objects.filter(Q(reviews=True) | Q(pk__in=study.reviewers.all()))
+        self.fields["reviewers"].queryset = offered.order_by("name")  # type: ignore[attr-defined]
 
 
 class ExtendForm(forms.Form):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from annotation.studies import cover
 from evalhub.pages.access import Request
+from scoring.judges.halves import veil
 from scoring.ratings.models import Item, Rating
 from scoring.runs.models import Output
 
@@ -34,9 +35,11 @@ def rated_tiles(request: Request, item_ids: Iterable[int]) -> list[RatedTile]:
     items = Item.objects.select_related(*related).in_bulk(ids)
     covered = cover.show(request.user.rater_id, filter(None, (i.output_id for i in items.values())))
     ratings = defaultdict(list)
+    hides = veil().hides  # A judge's held-out scores, while its prompt is being tuned.
     current = Rating.objects.filter(item__in=ids, current=True).select_related("rater")
     for rating in current.order_by("rater__is_judge", "rater__name"):
-        ratings[rating.item_id].append(rating)
+        if not hides(rating.rater.name, items[rating.item_id].case_name):
+            ratings[rating.item_id].append(rating)
     return [
         RatedTile(item.output, True, item)
         if item.output_id in covered

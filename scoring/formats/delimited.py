@@ -16,9 +16,9 @@ from scoring.formats.columns import Column, Rows, find_header, is_filler, locate
 # Text that a spreadsheet would run. Text that looks guarded already is guarded again, so that
 # taking one apostrophe off always gives back what was written.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
-_SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t ]*(?:\r\n?|\n)', re.IGNORECASE)
+SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t ]*(?:\r\n?|\n)', re.IGNORECASE)
 # The first wins ties and occurs in no typed text: it keeps the commas in a lone column.
-_SEPARATORS = "\x1f,\t;|"
+SEPARATORS = "\x1f,\t;|"
 
 
 def guard(cell: str) -> str:
@@ -32,18 +32,20 @@ def unguard(cell: str) -> str:
 def read_delimited(text: TextIO, head: str, columns: Sequence[Column]) -> Rows:
     """Give the wanted cells of each row. `head` is a copy of the text's beginning."""
     csv.field_size_limit(limits.ROW_SIZE)
-    separators = _SEPARATORS
-    if declared := _SEPARATOR_LINE.match(head):  # Excel shows no row for this line.
+    separators = SEPARATORS
+    if declared := SEPARATOR_LINE.match(head):  # Excel shows no row for this line.
         separators, head = declared[1], head[declared.end() :]
         text.readline()
-    separator = max(separators, key=lambda each: find_header(_top(head, each), columns)[0])
-    top = _top(head, separator)
+    separator = max(separators, key=lambda each: find_header(top_rows(head, each), columns)[0])
+    top = top_rows(head, separator)
     above = find_header(top, columns)[1]
     # Spaces after a separator are padding only if the header has them too: a reply may begin so.
     padded = any(cell.startswith(" ") for cell in top[above][1:]) and all(
         cell.startswith(" ") for cell in top[above][1:] if cell
     )
-    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=padded, strict=True)
+    reader = csv.reader(
+        bounded_lines(text), delimiter=separator, skipinitialspace=padded, strict=True
+    )
 
     row = 0
     try:
@@ -64,10 +66,10 @@ def read_delimited(text: TextIO, head: str, columns: Sequence[Column]) -> Rows:
             cells.append("")  # What absent columns, at place -1, hold.
             yield row, pick(cells)
     except csv.Error as error:
-        raise BadInput(_explain(error), row=row + 1) from None
+        raise BadInput(explain_error(error), row=row + 1) from None
 
 
-def _top(head: str, separator: str) -> list[list[str]]:
+def top_rows(head: str, separator: str) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(csv.Error):
         reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator)
@@ -75,7 +77,7 @@ def _top(head: str, separator: str) -> list[list[str]]:
     return rows or [[]]
 
 
-def _lines(text: TextIO) -> Iterator[str]:
+def bounded_lines(text: TextIO) -> Iterator[str]:
     while line := text.readline(limits.ROW_SIZE):
         if len(line) == limits.ROW_SIZE:
             raise csv.Error("line larger than limit")
@@ -99,7 +101,7 @@ def _check_width(cells: list[str], header: list[str], row: int, *, first: bool) 
     )
 
 
-def _explain(error: csv.Error) -> str:
+def explain_error(error: csv.Error) -> str:
     if "larger than" in str(error):
         return limits.ROW_TOO_LARGE
     if "end of data" in str(error):

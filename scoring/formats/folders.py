@@ -59,7 +59,7 @@ class Folder:
     def __init__(self, files: Iterable[File]) -> None:
         found = list(islice(files, limits.FOLDER_FILES + 1))
         if len(found) > limits.FOLDER_FILES:
-            raise BadInput(f"There are more than {limits.FOLDER_FILES:,} files.")
+            raise BadInput(limits.TOO_MANY_FILES)
         found.sort(key=lambda file: file.path.parts)
         self._svgs = [file for file in found if file.path.suffix.lower() == ".svg"]
         self._tables = [file for file in found if file.path.suffix.lower() in _TABLE_SUFFIXES]

@@ -25,18 +25,18 @@ def is_json(head: str) -> bool:
 
 def read_json(text: TextIO, columns: Sequence[Column]) -> Rows:
     """Give the wanted cells of each object, numbered by its line, or by its place in a list."""
-    return cells_of(_records(_Scanner(text), columns), columns)
+    return cells_of(json_records(Scanner(text), columns), columns)
 
 
 def all_keys(text: TextIO) -> list[str]:
     """Give every key that any row has."""
-    records = _records(_Scanner(text), [Column("rater")])
+    records = json_records(Scanner(text), [Column("rater")])
     return list({key: None for _, row in records if isinstance(row, dict) for key in row})
 
 
 def first_keys(text: TextIO) -> Iterator[str]:
     """Give the first object's keys, each before its value is read."""
-    scanner = _Scanner(text)
+    scanner = Scanner(text)
     scanner.take("[")
     for key in scanner.keys():  # noqa: SIM118
         yield key
@@ -68,7 +68,7 @@ def _spell(value: object, column: Column, row: int) -> str:
     return as_text(value)
 
 
-def _records(scanner: "_Scanner", columns: Sequence[Column]) -> Iterator[tuple[int, Any]]:
+def json_records(scanner: "Scanner", columns: Sequence[Column]) -> Iterator[tuple[int, Any]]:
     if scanner.peek() == "[":
         yield from scanner.items()
         if scanner.peek():
@@ -93,7 +93,7 @@ def _wrapped_rows(record: object, columns: Sequence[Column]) -> list[Any] | None
     return lists[0] if len(lists) == 1 else None
 
 
-class _Scanner:
+class Scanner:
     """Reads one JSON value at a time from a window that moves along the text."""
 
     def __init__(self, text: TextIO) -> None:
@@ -136,7 +136,7 @@ class _Scanner:
 
     def rows(self) -> Iterator[tuple[int, Any]]:
         """Give the rest of the text's rows, be they a list or lines."""
-        return _records(self, [Column("data"), Column("provider")])
+        return json_records(self, [Column("data"), Column("provider")])
 
     def rows_at(self, *path: str) -> Iterator[tuple[int, Any]]:
         """Give the values of the list under these keys of the object that starts here."""

@@ -10,12 +10,14 @@ WORKBOOK_BYTES = 1_000 * MB  # Unzipped. A sheet is held in memory whole.
 SHEET_CELLS = 30_000_000  # Rows times columns, empty cells included.
 RUBRIC_BYTES = 1 * MB
 FOLDER_FILES = 500_000
+ZIP_DIRECTORY_BYTES = 200 * MB  # A zip's list of its files, which is held in memory whole.
 HEADER_ROWS = 50  # How far down a header may be.
 NESTING = 32
 NAME_LENGTH = 200
 SCORE = 10_000
 
 ROW_TOO_LARGE = f"The row is over the limit of {ROW_SIZE // MB} MB."
+TOO_MANY_FILES = f"There are more than {FOLDER_FILES:,} files."
 
 
 def check_size(what: str, size: int, limit: int) -> None:

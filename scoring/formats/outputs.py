@@ -92,8 +92,9 @@ def _from_table(
             cause = f"The case {cells.quoted(case)} has no prompt. Write it in each of its rows."
             raise BadInput(cause, row=row, column="prompt")
         case, kind = case or name_from_prompt(prompt), kind or kind_of(expect)
-        names.add(row, case, prompt, kind, expect)
-        if item and (first := items.setdefault((item, case, model), row)) != row:
+        if not item:  # With one, the row is told apart; an export can hold a name twice.
+            names.add(row, case, prompt, kind, expect)
+        elif (first := items.setdefault((item, case, model), row)) != row:
             cause = f"{cells.quoted(item)} is in row {first} too, with the same case and model."
             raise BadInput(f"{cause} Give each sample its own item.", row=row, column="item")
         yield OutputRow(

@@ -21,10 +21,10 @@ def read_workbook(
     stream: IO[bytes], columns: Sequence[Column], progress: Callable[[float], None]
 ) -> Rows:
     """Give the wanted cells of each row, from the one visible sheet that has the columns."""
-    sheet = _choose_sheet(_load_sheets(stream), columns)
+    sheet = _choose_sheet(load_sheets(stream), columns)
     grid = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    above = find_header(map(_texts, grid), columns)[1]
-    header = _texts(grid[above])
+    above = find_header(map(cell_texts, grid), columns)[1]
+    header = cell_texts(grid[above])
     places = locate(header, columns, above + 1)
     # A value merged down a column belongs to every row that it spans.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:
@@ -35,7 +35,7 @@ def read_workbook(
     for row, values in enumerate(grid[above + 1 :], above + 2):
         if row % 1000 == 0:
             progress(row / len(grid))
-        cells = _texts(values)
+        cells = cell_texts(values)
         if is_filler(cells, header):
             continue
         cells.append("")  # What absent columns, at place -1, hold.
@@ -46,7 +46,7 @@ def read_workbook(
         yield row, [cells[place] for place in places]
 
 
-def _load_sheets(stream: IO[bytes]) -> list[Any]:
+def load_sheets(stream: IO[bytes]) -> list[Any]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     with open_zip(stream) as archive:
@@ -89,7 +89,7 @@ def _extent(archive: ZipFile, name: str) -> int:
 def _choose_sheet(sheets: list[Any], columns: Sequence[Column]) -> Any:
     fitting, refusals = [], []
     for sheet in filter(lambda each: each.height, sheets):
-        top = [_texts(row) for row in sheet.to_python(False, limits.HEADER_ROWS)]
+        top = [cell_texts(row) for row in sheet.to_python(False, limits.HEADER_ROWS)]
         named, above = find_header(top, columns)
         try:
             locate(top[above], columns, above + 1)
@@ -111,7 +111,7 @@ def _choose_sheet(sheets: list[Any], columns: Sequence[Column]) -> Any:
     return tables[0]
 
 
-def _texts(values: Sequence[Any]) -> list[str]:
+def cell_texts(values: Sequence[Any]) -> list[str]:
     return [value if type(value) is str else _text(value) for value in values]
 
 

@@ -114,12 +114,12 @@ def _section(
         try:
             tables[name] = kind(name=name, **values)
         except ValidationError as error:
-            mistakes = (_mistake(place, kind, detail) for detail in error.errors())
+            mistakes = (mistake(place, kind, detail) for detail in error.errors())
             raise BadInput(" ".join(mistakes)) from None
     return tables
 
 
-def _mistake(place: str, kind: type[Table], detail: Mapping[str, Any]) -> str:
+def mistake(place: str, kind: type[Table], detail: Mapping[str, Any]) -> str:
     key = ".".join([place, *map(str, detail["loc"])])
     match detail["type"]:
         case "missing":

@@ -1,6 +1,8 @@
 """Storing ratings and votes that were made elsewhere. Callers hold the transaction."""
 
+import secrets
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -151,14 +153,14 @@ def _widen_rubric(population: Population, sheets: list[Sheet]) -> None:
 
 
 def store_votes(population: Population, rows: list[VoteRow]) -> Stored:
-    """Identical rows all count, less as many as the study has already."""
+    """Identical rows all count, less those that repeat an earlier file or the study's own."""
     raters = rater_ids(rows)
     index = ItemIndex(population) if has_outputs(population) else None
     content = ("case_name", "model_a", "model_b", "rater_id", "winner")
-    known = Counter(population.votes.values_list(*content))
-    stored, votes = Stored(), []
-    for row in rows:
-        vote = (row.case, row.model_a, row.model_b, raters[row.rater], row.winner)
+    given = [(row.case, row.model_a, row.model_b, raters[row.rater], row.winner) for row in rows]
+    known = _repeated(Counter(given), population.votes.values_list("source", *content))
+    stored, votes, source = Stored(), [], secrets.token_hex(8)
+    for row, vote in zip(rows, given, strict=True):
         known[vote] -= 1
         if known[vote] >= 0:
             stored.unchanged += 1
@@ -169,6 +171,7 @@ def store_votes(population: Population, rows: list[VoteRow]) -> Stored:
                 "population_id": population.pk,
                 "item_a_id": _side(index, row, "model_a"),
                 "item_b_id": _side(index, row, "model_b"),
+                "source": source,
                 "comment": row.comment,
                 "blind": row.blind,
                 "audited": row.blind,
@@ -178,6 +181,21 @@ def store_votes(population: Population, rows: list[VoteRow]) -> Stored:
     insert_rows(Vote, votes)
     stored.added = len(votes)
     return stored
+
+
+def _repeated(given: Counter[Any], stored: Iterable[Any]) -> Counter[Any]:
+    """The votes of a file that the study has already.
+
+    A rater may cast the same vote twice, so a few rows that match an earlier file are new votes.
+    They are repeats if the whole file is known, or if it holds most of that earlier file.
+    """
+    sources: dict[str, Counter[Any]] = defaultdict(Counter)
+    for source, *vote in stored:
+        sources[source][tuple(vote)] += 1
+    if given <= sum(sources.values(), Counter()):
+        return given
+    contained = (votes for votes in sources.values() if 2 * (votes & given).total() > votes.total())
+    return sum(contained, Counter())
 
 
 def _side(index: ItemIndex | None, row: VoteRow, column: str) -> int | None:

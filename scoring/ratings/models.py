@@ -114,6 +114,7 @@ class Vote(Answer):
     item_b = models.ForeignKey(Item, models.PROTECT, null=True, related_name="+", db_index=False)
     winner = models.CharField(max_length=3)
     token = models.UUIDField(null=True)  # Its assignment's, which ties revisions together.
+    source = models.CharField(max_length=16, default="")  # The same for the votes of one import.
 
     class Meta:
         constraints = [models.UniqueConstraint("token", "revision", name="voted_once")]

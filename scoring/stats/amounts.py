@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import bdtr
 
+from scoring.stats.distributions import binomial_quantile
 from scoring.stats.estimates import Estimate, Floats, Ints, Unit
 from scoring.stats.means import Series, plain_mean, with_interval
 
@@ -30,11 +30,8 @@ def percentile(values: Floats, share: float) -> Estimate:
     if not (count := len(ordered)):
         return UNKNOWN
     value = float(np.quantile(ordered, share, method="inverted_cdf"))
-    spread = 3 + int(2 * np.sqrt(count))
-    ranks = np.arange(max(int(share * count) - spread, 0), min(int(share * count) + spread, count))
-    below = bdtr(ranks, count, share)  # The chance that the output of that rank is too large.
-    low = ranks[below <= 0.025].max(initial=0)
-    high = ranks[below >= 0.975].min(initial=count - 1)
+    low = max(binomial_quantile(0.025, count, share) - 1, 0)
+    high = min(binomial_quantile(0.975, count, share), count - 1)
     return Estimate(value, (float(ordered[low]), float(ordered[high])), count, Unit.OUTPUTS)
 
 

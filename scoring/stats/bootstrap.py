@@ -6,11 +6,11 @@ disagreement or misses a rare level, which is where a percentile bootstrap fails
 """
 
 from functools import cache, lru_cache
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy.special import ndtr
 
+from scoring.stats.distributions import normal_cdf
 from scoring.stats.estimates import (
     Estimate,
     Floats,
@@ -78,15 +78,15 @@ def estimate(statistic: Statistic, *, minus: Statistic | None = None) -> Estimat
         return Estimate(value, units=units, why="One output is too few for an interval.")
 
     first, *second = _draw(terms, resampled)
-    tail = ndtr(-critical_value(units))
+    tail = normal_cdf(-critical_value(units))
     # The prior pulls kappa toward 0, hard on a long scale. So it may move an end outward only.
     ends = [value, *np.quantile(first - sum(second), [tail, 1 - tail], axis=1).ravel().tolist()]
     return Estimate(value, (min(ends), max(ends)), units, resampled)
 
 
-def critical_value(units: Any) -> Any:
+def critical_value(units: float) -> float:
     """What stands in for 1.96: the draws of few cases are too narrow, and their spread unsure."""
-    return student(units) * np.sqrt((units + 1) / (units - 1))
+    return student(units) * ((units + 1) / (units - 1)) ** 0.5
 
 
 def _draw(terms: list[Statistic], resampled: Unit) -> list[Floats]:
@@ -97,7 +97,7 @@ def _draw(terms: list[Statistic], resampled: Unit) -> list[Floats]:
         term.sums(_observed(term.pairs, row), unit.max() + 1)
         for term, row in zip(terms, np.split(unit, [len(codes[0])]), strict=False)
     ]
-    totals = np.hsplit(_weighted_totals(np.hstack(observed)), [observed[0].shape[1]])
+    totals = np.hsplit(weighted_totals(np.hstack(observed)), [observed[0].shape[1]])
     draws = []
     for stream, (term, total) in enumerate(zip(terms, totals, strict=False)):
         prior = term.sums(_prior(len(term.pairs.labels), term.sides, stream), DRAWS)
@@ -110,7 +110,7 @@ def _observed(pairs: Pairs, row: Ints) -> Scores:
     return Scores(pairs.a, pairs.b, pairs.side_a, pairs.side_b, np.ones(len(pairs)), row)
 
 
-def _weighted_totals(sums: Floats) -> Floats:
+def weighted_totals(sums: Floats) -> Floats:
     """The total of the cases' sums under each draw of their weights."""
     # Ordered by content, the cases get the same weights whatever their codes.
     mixer = np.random.default_rng(SEED).random(sums.shape[1])

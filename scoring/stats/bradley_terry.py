@@ -1,7 +1,6 @@
 """Bradley–Terry strengths, with intervals that treat the votes of a case as dependent."""
 
 import numpy as np
-from scipy.special import expit
 
 from scoring.stats.estimates import Estimate, Floats, Ints, independent_units, student
 
@@ -58,7 +57,7 @@ def fit(wins: Floats) -> Floats:
 
 
 def _chances(strength: Floats) -> Floats:
-    return expit(np.subtract.outer(strength, strength))
+    return (1 + np.tanh(np.subtract.outer(strength, strength) / 2)) / 2  # The logistic curve.
 
 
 def _inverse_information(wins: Floats, chances: Floats) -> Floats:

@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
+from scoring.stats.distributions import normal_cdf, normal_quantile, student_cdf, student_quantile
 from scoring.stats.estimates import FEWEST_CASES, Estimate, Floats, Ints, Unit, student
 from scoring.stats.means import Linear, Series, tidy
 from scoring.stats.powered import mean_of
-from scoring.stats.verdicts import FIRST_LOOK, POWER, _round_up
+from scoring.stats.verdicts import FIRST_LOOK, POWER, round_up
 
 ALPHA = 0.05
 
@@ -49,7 +49,7 @@ class Difference:
             return None
         if not self.error:  # t is undefined when every case moves alike: the sign test's p.
             return 2.0 ** (1 - self.units) if value else 1.0
-        return float(2 * stdtr(self.units - 1, -abs(value) / self.error))
+        return float(2 * student_cdf(-abs(value) / self.error, self.units - 1))
 
     @property
     def worst(self) -> float:
@@ -59,7 +59,7 @@ class Difference:
         """
         if self.linear is None or self.units < 2:
             return -math.inf
-        reach = float(stdtrit(self.units - 1, 1 - ALPHA)) * self.error
+        reach = student_quantile(1 - ALPHA, self.units - 1) * self.error
         return self.linear.value - math.hypot(reach, unseen_share(self.units, ALPHA))
 
     @cached_property
@@ -98,9 +98,12 @@ class Difference:
         """How many cases in all would likely put the interval's end within `gap` of its centre."""
         if self.units < FEWEST_CASES:
             return FIRST_LOOK
-        normal = self.units * (self.error * (ndtri(1 - tail) + ndtri(POWER)) / gap) ** 2
-        for_t = ndtri(1 - tail) ** 2 / 2
-        return _round_up(max(math.hypot(normal + for_t, math.log(tail) / gap), self.units + 1))
+        normal = (
+            self.units
+            * (self.error * (normal_quantile(1 - tail) + normal_quantile(POWER)) / gap) ** 2
+        )
+        for_t = normal_quantile(1 - tail) ** 2 / 2
+        return round_up(max(math.hypot(normal + for_t, math.log(tail) / gap), self.units + 1))
 
 
 def difference(a: Series, b: Series) -> Difference:
@@ -143,7 +146,7 @@ def wilcoxon(moves: Floats) -> float | None:
     smaller = min(doubled[moves > 0].sum(), doubled[moves < 0].sum())
     if count > 50 or (count > 13 and len(ties) < count):
         spread = math.sqrt(np.square(doubled, dtype=float).sum()) / 2
-        return float(2 * ndtr((smaller - doubled.sum() / 2) / spread))
+        return float(2 * normal_cdf((smaller - doubled.sum() / 2) / spread))
     chances = np.eye(1, doubled.sum() + 1)[0]
     for rank in doubled:
         chances = (chances + np.roll(chances, rank)) / 2

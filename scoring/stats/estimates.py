@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+
+from scoring.stats.distributions import student_quantile
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -81,6 +82,6 @@ def independent_units(case: Ints, item: Ints) -> tuple[Ints, int, Unit]:
     return unit, int(unit.max()) + 1, Unit.OUTPUTS
 
 
-def student(units: Any) -> Any:
+def student(units: float) -> float:
     """The 97.5% point of Student's t for a mean of so many units."""
-    return stdtrit(units - 1, 0.975)
+    return student_quantile(0.975, units - 1)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
-from scipy.special import ndtr
 
-from scoring.stats.bootstrap import DRAWS, SEED, _weighted_totals, critical_value
+from scoring.stats.bootstrap import DRAWS, SEED, critical_value, weighted_totals
+from scoring.stats.distributions import normal_cdf
 from scoring.stats.estimates import Estimate, Floats, Ints, Mask, Unit
 
 
@@ -105,7 +105,7 @@ class Linear:
     def draws(self) -> Floats:
         """The estimate under each draw of a Bayesian bootstrap over cases."""
         ones = np.ones(len(self.errors))
-        moved, weight = _weighted_totals(np.column_stack([self.errors * len(ones), ones])).T
+        moved, weight = weighted_totals(np.column_stack([self.errors * len(ones), ones])).T
         return self.value + moved / weight
 
 
@@ -141,7 +141,7 @@ def with_interval(mean: Linear | None, scale: tuple[float, float]) -> Estimate:
         return Estimate(value, units=mean.units, why="One case is too few for an interval.")
     draws, prior = mean.draws(), _prior()
     widened = (mean.units * draws + prior @ np.array(scale)) / (mean.units + prior.sum(axis=1))
-    tail = ndtr(-critical_value(mean.units))
+    tail = normal_cdf(-critical_value(mean.units))
     ends = np.quantile([draws, widened], [tail, 1 - tail], axis=1).clip(*scale)
     low, high = tidy(min(value, ends.min())), tidy(max(value, ends.max()))
     return Estimate(value, (low, high), mean.units, Unit.CASES)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv
 
+from scoring.stats.distributions import beta_quantile
 from scoring.stats.estimates import Estimate, independent_units
 
 
@@ -37,7 +37,8 @@ def rate(hit: ArrayLike, case: ArrayLike | None = None) -> Rate:
     observed = np.sort((hits - centre * trials) ** 2).sum()  # Sorted: alike for any codes.
     imagined = typical**2 * (centre**2 + (1 - centre) ** 2) / 2
     effective = centre * (1 - centre) * total**2 / (observed + imagined)
-    low, high = betaincinv(centre * effective, (1 - centre) * effective, [0.025, 0.975]).tolist()
+    shape = float(centre * effective), float((1 - centre) * effective)
+    low, high = (beta_quantile(p, *shape) for p in (0.025, 0.975))
 
     share = float(hit.mean())
     interval = min(low, share), max(high, share)

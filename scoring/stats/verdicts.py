@@ -6,9 +6,9 @@ from enum import StrEnum
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
 from scoring.stats.bootstrap import critical_value
+from scoring.stats.distributions import normal_quantile
 from scoring.stats.estimates import FEWEST_CASES, Estimate
 from scoring.stats.tables import Agreement
 
@@ -63,7 +63,7 @@ def decide(kappa: Estimate, threshold: float, sample: Agreement, ratings: int) -
 
 def _more(kappa: Estimate, threshold: float, sample: Agreement, ratings: int) -> MoreRatings:
     def grown(growth: float, sentence: str) -> MoreRatings:
-        more = _round_up(ratings * (growth - 1))
+        more = round_up(ratings * (growth - 1))
         cases = math.ceil(more * sample.cases / ratings)
         return MoreRatings(sentence.format(f"{more:,}"), more, cases)
 
@@ -80,8 +80,9 @@ def _more(kappa: Estimate, threshold: float, sample: Agreement, ratings: int) ->
     reach = kappa.value - low if kappa.value > threshold else high - kappa.value
     error = reach / critical_value(kappa.units)
     # The interval shrinks, while the new ratings alone can move its centre.
-    future_reach = critical_value(kappa.units * growth) * error / np.sqrt(growth)
-    wander = ndtri(POWER) * error * np.sqrt(growth - 1) / growth
+    critical = np.array([critical_value(round(units)) for units in kappa.units * growth])
+    future_reach = critical * error / np.sqrt(growth)
+    wander = normal_quantile(POWER) * error * np.sqrt(growth - 1) / growth
     enough = growth[future_reach + wander < abs(kappa.value - threshold)]
     if not enough.size:
         return MoreRatings(
@@ -90,7 +91,7 @@ def _more(kappa: Estimate, threshold: float, sample: Agreement, ratings: int) ->
     return grown(enough[0], "About {} more ratings would likely settle it.")
 
 
-def _round_up(count: float) -> int:
+def round_up(count: float) -> int:
     """To two significant figures: the rest would be false precision."""
     step = 10 ** max(len(str(int(count))) - 2, 0)
     return math.ceil(count / step) * step

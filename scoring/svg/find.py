@@ -10,7 +10,7 @@ from enum import IntEnum
 MAX_SVG_TAGS = 50_000
 
 _THINKING = "think|thinking|thought|reasoning"
-_MARK = re.compile(
+MARK = re.compile(
     rf"""<(?:
         !--(?:[^<-]++|-(?!->)|<(?!!--))*+-->  # Tags in these three are only text.
       | !\[CDATA\[(?:[^<\]]++|\](?!\]>)|<(?!!\[CDATA\[))*+\]\]>
@@ -22,7 +22,7 @@ _MARK = re.compile(
     )""",
     re.VERBOSE,
 )
-_END_OF_THINKING = re.compile(rf"</(?:[\w.-]++:)?(?:{_THINKING})\s*+>", re.IGNORECASE)
+END_OF_THINKING = re.compile(rf"</(?:[\w.-]++:)?(?:{_THINKING})\s*+>", re.IGNORECASE)
 _TEXT = re.compile(r"[^<]*+")
 _CHILD = re.compile(r"<\w")
 _ENTITY = re.compile(r"&\w++;")
@@ -87,7 +87,7 @@ def _svg_elements(reply: str) -> tuple[list[Span], bool]:
     spans: list[Span] = []
     unclosed: list[Span] = []
     position = 0
-    while mark := _MARK.search(reply, position):
+    while mark := MARK.search(reply, position):
         start, position = mark.span()
         match mark.lastgroup:
             case "open" if len(spans) == MAX_SVG_TAGS:
@@ -100,18 +100,18 @@ def _svg_elements(reply: str) -> tuple[list[Span], bool]:
                     unclosed.append(spans[-1])
             case "close" if unclosed:
                 unclosed.pop().end = position
-            case "think" if not _is_mentioned(mark) and not mark[0].endswith("/>"):
-                if end := _END_OF_THINKING.search(reply, position):
+            case "think" if not is_mentioned(mark) and not mark[0].endswith("/>"):
+                if end := END_OF_THINKING.search(reply, position):
                     position = end.end()
                 else:
                     return spans, True
-            case "thought" if not _is_mentioned(mark):
+            case "thought" if not is_mentioned(mark):
                 # Some chat templates send the opening tag themselves: all of that was thinking.
                 spans, unclosed = [], []
     return spans, False
 
 
-def _is_mentioned(tag: re.Match[str]) -> bool:
+def is_mentioned(tag: re.Match[str]) -> bool:
     return _is_quoted(tag.string, tag.start()) or bool(_SPOKEN_OF.match(tag.string, tag.end()))
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from scoring.svg.find import _END_OF_THINKING, _MARK, _is_mentioned
+from scoring.svg.find import END_OF_THINKING, MARK, is_mentioned
 from scoring.text.result import Undecided
 
 _FENCE = re.compile(r"```(?:([\w+-]*+)[ \t]*+\n)?(.*?)(?:```|\Z)", re.DOTALL)
@@ -16,15 +16,15 @@ _ITALICS = re.compile(r"(?<![\w*])(\*|__?)(?=\S)([^*_\n]++)\1(?![\w*])")
 def without_thinking(reply: str) -> str:
     kept: list[str] = []
     start = position = 0
-    while mark := _MARK.search(reply, position):
+    while mark := MARK.search(reply, position):
         position = mark.end()
-        if _is_mentioned(mark) or mark[0].endswith("/>"):
+        if is_mentioned(mark) or mark[0].endswith("/>"):
             continue
         if mark.lastgroup == "thought":  # The chat template sent the opening tag.
             kept, start = [], position
         elif mark.lastgroup == "think":
             kept.append(reply[start : mark.start()])
-            end = _END_OF_THINKING.search(reply, position)
+            end = END_OF_THINKING.search(reply, position)
             if not end and not "".join(kept).strip():
                 raise Undecided("The reply stops while still thinking.")
             start = position = end.end() if end else len(reply)

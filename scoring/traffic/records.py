@@ -96,36 +96,38 @@ def _raw_rows(path: Path) -> Iterator[Any]:
     """Every row as a list or an object. The table reader needs a header's names beforehand."""
     with open_file(path) as stream:
         if is_zip(stream):
-            for sheet in sorted(workbooks._load_sheets(stream), key=lambda s: -s.height)[:1]:
-                yield from map(workbooks._texts, sheet.to_python(skip_empty_area=False))
+            for sheet in sorted(workbooks.load_sheets(stream), key=lambda s: -s.height)[:1]:
+                yield from map(workbooks.cell_texts, sheet.to_python(skip_empty_area=False))
             return
         try:
             with open_text(stream) as text:
                 head = text.read(1 << 16)
                 text.seek(0)
                 if json_rows.is_json(head):
-                    rows = json_rows._records(json_rows._Scanner(text), [Column("messages")])
+                    rows = json_rows.json_records(json_rows.Scanner(text), [Column("messages")])
                     yield from (record for _, record in rows)
                     return
-                if declared := delimited._SEPARATOR_LINE.match(head):
+                if declared := delimited.SEPARATOR_LINE.match(head):
                     text.readline()
                 separator = declared[1] if declared else _separator(head)
                 csv.field_size_limit(limits.ROW_SIZE)
-                yield from csv.reader(delimited._lines(text), delimiter=separator, strict=True)
+                yield from csv.reader(
+                    delimited.bounded_lines(text), delimiter=separator, strict=True
+                )
         except UnicodeError:
             raise BadInput("The file is not text in one encoding. Save it as UTF-8.") from None
         except csv.Error as error:
-            raise BadInput(delimited._explain(error)) from None
+            raise BadInput(delimited.explain_error(error)) from None
 
 
 def _separator(head: str) -> str:
     """The one that cuts the most rows into the same number of cells."""
 
     def regularity(separator: str) -> tuple[int, int]:
-        top = delimited._top(head, separator)
+        top = delimited.top_rows(head, separator)
         widths = Counter(len(row) for row in top if len(row) > 1)
         rows, width = max(((rows, width) for width, rows in widths.items()), default=(0, 0))
         # Commas in the rows of a lone column don't make it several.
         return (rows, width) if 2 * rows > sum(map(bool, top)) or width > 2 else (0, 0)
 
-    return max(delimited._SEPARATORS, key=regularity)
+    return max(delimited.SEPARATORS, key=regularity)

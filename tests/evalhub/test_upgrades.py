@@ -101,7 +101,8 @@ def test_the_demo_leaves_a_teams_services_alone_and_follows_the_schema(workspace
 
     places = python(workspace, "-c", script, **team).splitlines()
 
-    assert [str(demo) in place for place in places] == [True] * 3
+    database, broker, artifacts = places
+    assert (str(demo) in database, broker, str(demo) in artifacts) == (True, "memory://", True)
 
 
 def test_the_settings_for_a_tls_proxy_pass_djangos_deployment_checks(workspace):

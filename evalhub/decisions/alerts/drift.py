@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
 from evalhub.decisions.alerts.policy import Policy
 from evalhub.decisions.compare.results import Results, metrics_of
 from scoring.stats.bootstrap import estimate
 from scoring.stats.comparing import difference
+from scoring.stats.distributions import normal_cdf, normal_quantile
 from scoring.stats.estimates import FEWEST_CASES, Estimate, Floats, Ints
 from scoring.stats.means import Series, plain_mean
 from scoring.stats.measures import Kappa, Weights
@@ -130,5 +130,5 @@ def of_kappa(
     if change.value is not None and change.interval and old.value is not None:
         # The interval's end toward zero stands in for a standard error.
         reach = abs(change.interval[change.value < 0] - change.value)
-        p = 2 * ndtr(-ndtri(0.975) * abs(change.value) / reach) if reach else 1
+        p = 2 * normal_cdf(-normal_quantile(0.975) * abs(change.value) / reach) if reach else 1
         yield Change("kappa", name, old.value, change, float(p), -1, policy.kappa_tolerance, PLAIN)

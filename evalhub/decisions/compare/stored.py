@@ -22,7 +22,6 @@ from evalhub.decisions.compare.results import (
     case_code,
     check_series,
     line_series,
-    metrics_of,
     tag_columns,
 )
 from evalhub.decisions.compare.rubric_scores import refuse_unknown_judge
@@ -38,22 +37,6 @@ from scoring.runs.scoring import score, unscored
 from scoring.stats.estimates import Ints
 from scoring.svg.reply import Problem
 from scoring.svg.scorecard.card import LINES, SCORER_VERSION
-
-
-def scores_by_case(run: Run) -> dict[str, dict[int, float]]:
-    """For each dimension, check and line, by case id, the mean of the case's samples.
-
-    Broken outputs count as the lowest score. Dimensions hold people's scores, and a judge's
-    where its audit agrees. A case with no score is left out. "all_checks" suits any run.
-    """
-    results, scores = of_run(run, next(iter(stored_ratings.rated_studies(run)), None)), {}
-    for metric in reversed(metrics_of([results])):
-        if series := results.trusted(metric):
-            means = zip(series.cases.tolist(), series.case_means.tolist(), strict=True)
-            scores[metric.name] = {
-                results.cases[code].id or 0: mean for code, mean in means if not np.isnan(mean)
-            }
-    return dict(reversed(scores.items()))
 
 
 def of_run(run: Run, study: Study | None = None, judge: str | None = None) -> Results:

@@ -1,7 +1,6 @@
-"""The pictures that judges saw, and tiles that keep held-out scores hidden."""
+"""The pictures that judges saw."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from typing import Any
 
 from django.http import HttpResponse
@@ -12,28 +11,18 @@ from annotation.studies import cover
 from evalhub.pages.access import Request, refusal
 from evalhub.pages.outputs import COVERED
 from evalhub.pages.responses import picture
-from evalhub.pages.tiles import RatedTile, rated_tiles
-from scoring.judges.halves import veil
+from evalhub.pages.tiles import rated_tiles
 from scoring.judges.models import Question, Specimen
 from scoring.judges.pictures import kept
 
 
 def judged_tiles(request: Request, item_ids: Iterable[int], judge: str | None) -> dict[str, Any]:
     """`tiles`, and in `seen` the question behind each item's picture: any judge's, without one."""
-    tiles = _veiled(rated_tiles(request, item_ids))
+    tiles = rated_tiles(request, item_ids)
     asked = Question.objects.filter(item__in=[t.item for t in tiles if not t.covered])
     asked = asked.filter(setup__rater__name=judge) if judge else asked
     seen = asked.exclude(picture="").order_by("pk").values_list("item", "pk")
     return {"tiles": tiles, "seen": dict(seen)}
-
-
-def _veiled(tiles: Sequence[RatedTile]) -> list[RatedTile]:
-    hides = veil().hides
-    return [
-        replace(t, ratings=tuple(r for r in t.ratings if not hides(r.rater.name, t.item.case_name)))
-        for t in tiles
-        if t.item
-    ]
 
 
 def png(request: Request, pk: int, model: type[Question] | type[Specimen]) -> HttpResponse:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scoring.errors import BadInput
 from scoring.formats.decoding import open_text
-from scoring.formats.json_rows import _Scanner as Scanner
+from scoring.formats.json_rows import Scanner
 from scoring.formats.tables import open_file
 
 Report = Callable[[float], None]

@@ -170,6 +170,7 @@ class Migration(migrations.Migration):
                 ("model_b", models.TextField()),
                 ("winner", models.CharField(max_length=3)),
                 ("token", models.UUIDField(null=True)),
+                ("source", models.CharField(default="", max_length=16)),
                 (
                     "item_a",
                     models.ForeignKey(

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
+
+from scoring.svg.measure.areas import label
 
 NOTICED = 6  # Colours differ if they are further apart than this in any channel, of 255.
 EDGE = 12  # The same, for an edge that stands out.
@@ -14,7 +15,6 @@ SPECK = 4  # Pixels. Anything smaller is noise, not a region.
 MISDRAWN = 0.02  # The share of clearly different pixels at which two pictures are not the same.
 
 _CLEARLY = 40
-_TOUCHING = np.ones((3, 3), dtype=bool)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def content(rgb: NDArray[np.uint8]) -> Content:
     step = np.zeros(rgb.shape[:2], np.uint8)
     step[:, 1:] = across
     step[1:] = np.maximum(step[1:], down)
-    areas, _ = ndimage.label(step <= NOTICED)
+    areas, _ = label(step <= NOTICED)
     sizes = np.bincount(areas.ravel())
     sizes[0] = 0
 
@@ -46,7 +46,7 @@ def content(rgb: NDArray[np.uint8]) -> Content:
     ground = areas == rim.argmax()
     contrast = distance(rgb, rgb[np.unravel_index(ground.argmax(), ground.shape)])
     ink = ~ground & (contrast > EDGE)
-    _, components = ndimage.label(ink, _TOUCHING)
+    _, components = label(ink, diagonal=True)
     return Content(
         edge_density=float((step > EDGE).mean()),
         regions=int((sizes >= SPECK).sum()),
@@ -82,10 +82,18 @@ def misdrawn_share(one: Image.Image, other: Image.Image) -> float:
 def ssim(one: Image.Image, other: Image.Image) -> float:
     """Structural similarity in grey, with scikit-image's defaults: a uniform 7 × 7 window."""
     x, y = (np.asarray(each.convert("L"), np.float64) for each in (one, other))
-    mean_x, mean_y, xx, yy, xy = (ndimage.uniform_filter(v, 7) for v in (x, y, x * x, y * y, x * y))
+    mean_x, mean_y, xx, yy, xy = (_window_means(v) for v in (x, y, x * x, y * y, x * y))
     squares, product, unbiased = mean_x**2 + mean_y**2, mean_x * mean_y, 49 / 48
     c1, c2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
     brightness = (2 * product + c1) / (squares + c1)
     structure = (2 * unbiased * (xy - product) + c2) / (unbiased * (xx + yy - squares) + c2)
-    likeness = brightness * structure
-    return float((likeness[3:-3, 3:-3] if min(x.shape) > 6 else likeness).mean())
+    return float((brightness * structure).mean())
+
+
+def _window_means(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The mean of each window that lies wholly inside the picture."""
+    for _ in range(2):
+        side = min(7, len(values))
+        sums = np.cumsum(np.pad(values, ((1, 0), (0, 0))), axis=0)
+        values = ((sums[side:] - sums[:-side]) / side).T
+    return values

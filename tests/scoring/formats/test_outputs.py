@@ -73,13 +73,23 @@ def test_a_case_without_a_name_is_named_after_its_prompt(file):
 
 @pytest.mark.parametrize(
     ("change", "column"),
-    [({"prompt": "A dog"}, "prompt"), ({"expect": {"light": "top"}}, "expect"), ({}, "item")],
+    [
+        ({"prompt": "A dog"}, "prompt"),
+        ({"expect": {"light": "top"}}, "expect"),
+        ({"item": "i"}, "item"),
+    ],
 )
 def test_a_conflict_is_refused_naming_both_rows(file, refusal, change, column):
-    error = refusal(read_outputs, file([ROW | {"item": "i"}, ROW | {"item": "i"} | change]))
+    error = refusal(read_outputs, file([ROW | {"item": change.get("item")}, ROW | change]))
 
     assert (error.row, error.column) == (2, column)
     assert "row 1" in error.cause
+
+
+def test_rows_with_items_of_their_own_may_give_one_case_name_two_prompts(file):
+    rows = [ROW | {"item": "i"}, ROW | {"item": "j", "prompt": "A dog"}]
+
+    assert [row.prompt for row in read_outputs(file(rows))] == [ROW["prompt"], "A dog"]
 
 
 def test_identical_rows_are_further_samples(file):

@@ -123,3 +123,12 @@ def test_ratings_of_another_rubric_version_are_never_pooled():
         imports.import_ratings([row(2, rubric="Drawing quality v1")], study_name=study)
         with pytest.raises(BadInput, match="never pooled"):
             imports.import_ratings([row(3, rubric="Drawing quality v2")], study_name=study)
+
+
+def test_a_second_file_of_votes_keeps_one_that_happens_to_match_the_first():
+    votes = [VoteRow(2, f"c{n}", "alpha-1", "beta-2", "ann", "human", "a") for n in range(7)]
+
+    for file in (votes[:4], votes[3:], votes[3:], votes[:4]):
+        imports.import_votes(file, study_name="s")
+
+    assert Vote.objects.count() == 8

@@ -4,8 +4,6 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotation.studies.lifecycle import set_state
-from evalhub.decisions.compare.stored import scores_by_case
-from scoring.evalsets.models import Case
 from scoring.runs.models import Run
 from tests.deciding import answers
 from tests.making import BROKEN, DIMENSIONS, grid, import_outputs, import_scores, review
@@ -64,17 +62,6 @@ def test_runs_of_one_snapshot_show_the_variance_between_their_templates(folder):
     exact = found["checks"]["exact"]
     assert exact["models"]["m (terse)"]["template_variance"] == 0.125  # Of 1 and 0.5.
     assert exact["pairs"][0]["templates"] == "different"
-
-
-def test_scores_by_case_averages_samples_and_leaves_out_an_unaudited_judge():
-    study = import_outputs(answers("m1", 2) + answers("m1", 1, wrong=[0]))
-    import_scores(study, "eye", {("q001", "m1"): 3})
-
-    found = scores_by_case(Run.objects.get())
-
-    ids = dict(Case.objects.values_list("name", "pk"))
-    assert found["all_checks"] == found["exact"] == {ids["q000"]: 0.5, ids["q001"]: 1}
-    assert not found.get(FIRST)
 
 
 def test_the_page_says_its_finding_and_covers_what_the_lead_could_still_be_dealt(folder, as_lead):
