@@ -38,7 +38,7 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
 )
-if settings.BROKER_URL == "memory://":
+if settings.BROKER_URL.startswith("memory:"):
     app.conf.broker_transport_options = {"polling_interval": 0.05}
 logger = logging.getLogger(__name__)
 _crew = Crew()

@@ -164,7 +164,7 @@ if SHARED_STORAGE := bool(_bucket.scheme):
         },
     }
 # A worker finds work in the job table and tells itself, so the embedded broker needs no file.
-BROKER_URL = service("REDIS_URL", "redis://", "rediss://", library="redis") or "memory://"
+BROKER_URL = service("REDIS_URL", "redis://", "rediss://", library="redis") or "memory://localhost/"
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [assets.STATIC]

@@ -192,7 +192,7 @@ function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || help.open) return;
   let key = keyOf(event);
   if (key === "Enter" && target.matches("a, button:not(.primary)")) return;
-  if (key.startsWith("Arrow") && target.matches(".frame, .prompt, .structure")) return;
+  if (key.startsWith("Arrow") && target.matches(".frame, .brief > *")) return;
   if (current?.isPair) key = PAIR_KEYS[key] ?? key;
   const action = /^\d$/.test(key) ? () => current?.press(key) : actions[key];
   if (!action) return;

@@ -102,7 +102,11 @@ def test_the_demo_leaves_a_teams_services_alone_and_follows_the_schema(workspace
     places = python(workspace, "-c", script, **team).splitlines()
 
     database, broker, artifacts = places
-    assert (str(demo) in database, broker, str(demo) in artifacts) == (True, "memory://", True)
+    assert (str(demo) in database, broker, str(demo) in artifacts) == (
+        True,
+        "memory://localhost/",
+        True,
+    )
 
 
 def test_the_settings_for_a_tls_proxy_pass_djangos_deployment_checks(workspace):
