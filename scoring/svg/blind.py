@@ -28,7 +28,8 @@ _DRAWN_NAMESPACES = (
 _SVG_ATTRIBUTES = ATTRIBUTES | {f"{{{_XLINK}}}href", f"{{{_XML}}}space", f"{{{_XML}}}lang"}
 _OTHER_ATTRIBUTES = _SVG_ATTRIBUTES | HTML_ATTRIBUTES
 _SELECTABLE = re.compile(r"(?:data|aria)-.*|role|name")
-_EMPTIED = ("title", "desc", "metadata", "script")
+_SCRIPTS = ("script", "handler")  # The second is SVG Tiny's.
+_EMPTIED = ("title", "desc", "metadata", *_SCRIPTS)
 _NOWHERE = "data:,"  # Fails to load, as an outside address does in an <img>.
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*+:")
@@ -90,7 +91,7 @@ class _Blinder:
         """The element and its attributes, without text. Prefixes are ours, not the drawing's."""
         namespace, _, name = element.tag.lstrip("{").rpartition("}")
         namespace = self.namespace(namespace)
-        if name == "script":
+        if name.lower() in _SCRIPTS:  # In any case, as HTML would read it.
             namespace, name = SVG_NAMESPACE, "metadata"
         known = _SVG_ATTRIBUTES if namespace == SVG_NAMESPACE else _OTHER_ATTRIBUTES
         attributes = {}

@@ -42,24 +42,26 @@ class _Names:
 
     def places(self, text: str) -> list[Place]:
         folded = fold(text)
-        found = list(self._named(text, folded)) if self._name.search(folded) else []
+        found = list(self._named(text, folded, set())) if self._name.search(folded) else []
+        if found:  # Masking these would leave a name that is glued to one standing alone.
+            found = list(self._named(text, folded, {end for place in found for end in place}))
         if self._maybe_signed.search(folded):
             found = sorted(found + [match.span(1) for match in self._signature.finditer(text)])
         return found
 
-    def _named(self, text: str, folded: str) -> Iterator[Place]:
+    def _named(self, text: str, folded: str, edges: set[int]) -> Iterator[Place]:
         origins = [index for index, character in enumerate(text) for _ in fold(character)]
         position = covered = 0
         while match := self._name.search(folded, position):
             position = match.start() + 1
             for length in range(len(match[0]), 0, -1):
                 start, end = origins[match.start()], origins[match.start() + length - 1] + 1
-                if end > covered and self._is_name(match[0][:length], text, start, end):
+                if end > covered and self._is_name(match[0][:length], text, start, end, edges):
                     covered = self._suffix.match(text, end).end()  # type: ignore[union-attr]
                     yield start, covered
                     break
 
-    def _is_name(self, spelling: str, text: str, start: int, end: int) -> bool:
+    def _is_name(self, spelling: str, text: str, start: int, end: int, edges: set[int]) -> bool:
         if spelling not in self._spellings.as_words:
             return False
         written = text[start:end].replace(_SEAM, "")
@@ -68,7 +70,7 @@ class _Names:
             return True
         if len(spelling) <= 2 and not is_unbroken:  # "4 o'clock" is not "4o".
             return False
-        return _is_edge(text, start) and _is_edge(text, end)
+        return all(index in edges or _is_edge(text, index) for index in (start, end))
 
 
 class Mask:
