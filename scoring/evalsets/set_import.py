@@ -21,6 +21,7 @@ from scoring.evalsets.tallies import Fields
 from scoring.evalsets.versions import CONTENT, changed_count, hash_of, newest_published
 from scoring.evalsets.writing import write_members
 from scoring.formats import cells, limits
+from scoring.formats.archives import check_count
 from scoring.formats.expect import clean_expect, clean_tags
 from scoring.formats.rubrics import RubricSpec, rubric_from_yaml, rubric_to_yaml
 from scoring.formats.tables import Progress
@@ -138,6 +139,8 @@ def _opened(path: Path) -> Iterator[Folder]:
         if path.is_dir():
             yield path
             return
+        with path.open("rb") as stream:
+            check_count(stream)
         with zipfile.ZipFile(path) as archive:
             limits.check_size(
                 "The unzipped export",
