@@ -54,6 +54,8 @@ def numbers(texts: Iterable[str]) -> list[int]:
 
 def cleaned(form: forms.Form) -> dict[str, Any]:
     """The form's values, or its first mistake as a refusal."""
+    if not form.is_bound:
+        raise BadInput("The form is empty.")
     for name, errors in form.errors.items():
         raise BadInput(
             f"{form[name].label}: {errors[0]}" if name in form.fields else str(errors[0])

@@ -18,7 +18,7 @@ from evalhub.pages.set_cases import listed
 from evalhub.pages.set_frame import QUICK_CASES, frame, start
 from evalhub.pages.tags import HEAT_STEPS
 from scoring.evalsets import coverage, jobs, results, tallies, versions
-from scoring.evalsets.browsing import read_tags
+from scoring.evalsets.browsing import read_tags, write_tags
 from scoring.evalsets.health import health
 from scoring.evalsets.models import EvalSet, Version
 from scoring.formats import limits
@@ -58,7 +58,7 @@ def coverage_page(request: Request, pk: int) -> HttpResponse:
 
 
 def _linked(cell: coverage.Cell, version: Version) -> dict[str, Any]:
-    pairs = [f"{key}={value or ''}" for key, value in cell.tags.items()]
+    pairs = write_tags(cell.tags)
     query = urlencode({"version": version.pk, "tag": pairs}, doseq=True)
     return {"cell": cell, "pairs": pairs, "query": query, "words": coverage.describe(cell.tags)}
 

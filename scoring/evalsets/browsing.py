@@ -1,6 +1,7 @@
 """Finding cases within a version."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from django.db.models import Q, QuerySet
@@ -11,6 +12,7 @@ from scoring.evalsets.models import Member, Version
 from scoring.evalsets.tallies import Tag
 
 GROUPS = ("private", "public", "regression", *Member.Origin.values)
+PAIR = re.compile(r"((?:\\[\\=]|[^=])*+)=(.*)", re.DOTALL)  # In a key, a backslash escapes "=".
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Search:
     def __bool__(self) -> bool:
         return bool(self.words.strip() or self.tags or self.only)
 
+    @property
+    def pairs(self) -> list[str]:
+        return write_tags(self.tags)
+
     def members(self, version: Version) -> QuerySet[Member]:
         found: QuerySet[Member] = version.members.all()
         for word in self.words.split():
@@ -48,8 +54,13 @@ def read_tags(pairs: Iterable[str]) -> dict[str, str | None]:
     """From `key=value`. With nothing after the sign, the value is None."""
     tags: dict[str, str | None] = {}
     for pair in filter(str.strip, pairs):
-        key, sign, value = (part.strip() for part in pair.partition("="))
-        if not (key and sign):
+        key, value = map(str.strip, found.groups()) if (found := PAIR.match(pair)) else ("", "")
+        if not key:
             raise BadInput(f"Write a tag as key=value, such as difficulty=hard, not “{pair}”.")
-        tags[key] = value or None
+        tags[re.sub(r"\\([\\=])", r"\1", key)] = value or None
     return tags
+
+
+def write_tags(tags: Mapping[str, str | None]) -> list[str]:
+    """As `read_tags` takes them."""
+    return [re.sub(r"([\\=])", r"\\\1", key) + f"={value or ''}" for key, value in tags.items()]
