@@ -4,8 +4,10 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+from django.db import DatabaseError
 from django.db.models import F, Q, QuerySet
 from django.utils.module_loading import import_string
 
@@ -13,6 +15,7 @@ from scoring.db import exclusive
 from scoring.errors import BadInput
 from scoring.jobs.leases import holding, is_alive, lease_end
 from scoring.jobs.models import Job
+from scoring.outages import outage
 
 REPORT_EVERY_S = 0.5
 MAX_ATTEMPTS = 3
@@ -102,7 +105,7 @@ def _claim(job: Job, holder: str) -> bool:
     with exclusive():
         free = waiting().filter(pk=job.pk, attempts=job.attempts)
         claim = {"state": Job.State.RUNNING, "holder": holder, "lease_until": lease_end()}
-        return bool(free.update(attempts=F("attempts") + 1, **claim))
+        return bool(free.update(attempts=F("attempts") + 1, error="", **claim))
 
 
 def _do(job: Job, holder: str, watch: Progress) -> None:
@@ -110,7 +113,8 @@ def _do(job: Job, holder: str, watch: Progress) -> None:
     mine = held.filter(state=Job.State.RUNNING)
     try:
         if job.attempts >= MAX_ATTEMPTS and not job.background:
-            raise BadInput(f"The work was interrupted {MAX_ATTEMPTS} times, and was given up.")
+            given_up = f"The work was interrupted {MAX_ATTEMPTS} times, and was given up."
+            raise BadInput(f"{given_up} {job.error}".strip())
         result = import_string(job.work)(_reporter(job, held, watch), **job.arguments)
     except Cancelled:
         mine.update(state=Job.State.CANCELLED)
@@ -121,7 +125,11 @@ def _do(job: Job, holder: str, watch: Progress) -> None:
         raise
     except BadInput as refusal:
         mine.update(state=Job.State.FAILED, error=str(refusal))
-    except Exception:
+    except Exception as error:
+        if message := outage(error):  # As after a kill, it is resumed once its lease lapses.
+            with suppress(DatabaseError):
+                mine.update(error=message)
+            raise
         logger.exception("Job %s failed", job.pk)
         mine.update(state=Job.State.FAILED, error="An unexpected error; the server's log has it.")
     else:
