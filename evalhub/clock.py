@@ -20,11 +20,27 @@ def _tick_until(stop: threading.Event) -> None:
     wait = FIRST_AFTER_S
     while not stop.wait(wait):
         wait = EVERY_S
-        try:
-            from evalhub.decisions.alerts.schedule import tick
+        see_to_chores()
+        connection.close()
 
-            tick()
+
+def see_to_chores() -> None:
+    """One that fails doesn't stop the next."""
+    for chore in (_sweep_logs, _tick):
+        try:
+            chore()
         except Exception:
             logger.exception("Could not see to the schedule")
-        finally:
-            connection.close()
+
+
+def _sweep_logs() -> None:
+    from annotation.studies.uploads import uploads
+    from scoring.evalsets.collecting import sweep_logs
+
+    sweep_logs(uploads())
+
+
+def _tick() -> None:
+    from evalhub.decisions.alerts.schedule import tick
+
+    tick()

@@ -17,4 +17,5 @@ from evalhub.settings import DATABASES, WORKSPACE
 
 if not os.environ.pop("DATABASE_URL"):
     DATABASES["default"]["TEST"] = {"NAME": str(WORKSPACE / "test.sqlite3")}
+SECRET_KEY = "fixed, since generated cases depend on it"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # Quick, for tests alone.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from annotation.audit.scopes import Scope, units_of
+from annotation.studies.from_runs import misfit_warning
 from annotation.studies.models import Study
 from scoring.db import exclusive
 from scoring.errors import BadInput
@@ -36,6 +37,10 @@ class Order:
         if self.scope == Scope.CHECKUP:
             return "drawing"
         return "pair" if self.study.is_side_by_side else "output"
+
+    @property
+    def warning(self) -> str:
+        return misfit_warning(self.study) if self.left else ""
 
 
 def plan(

@@ -12,7 +12,7 @@ from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, TextFiel
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
-from annotation.audit.findings import Findings, examine
+from annotation.audit.findings import Findings, as_json, examine
 from annotation.audit.scores import (
     EXAMPLES,
     NO_SCORE,
@@ -40,15 +40,20 @@ KEPT = 8  # Results that each process keeps.
 
 def scores_of(study: Study, *, facets: bool = False, times: bool = False) -> Scores:
     """What figures may rest on: so of a judge with an edited prompt, the held-out half alone."""
-    scores = _counted(study, _stamp(study), facets, times)
+    scores = _counted(study, stamp_of(study), facets, times)
     return replace(scores, errors=count_errors(study.pk), tuning_notes=tuning_notes(study))
 
 
 def findings_of(study: Study) -> Findings:
-    return replace(_examined(study, _stamp(study)), scores=scores_of(study))
+    return replace(_examined(study, stamp_of(study)), scores=scores_of(study))
 
 
-def _stamp(study: Study) -> tuple[Any, ...]:
+def agreement_of(study: Study) -> dict[str, Any]:
+    """As `evalhub agreement --json` prints it."""
+    return _as_json(study, stamp_of(study), repr(count_errors(study.pk)))
+
+
+def stamp_of(study: Study) -> tuple[Any, ...]:
     """Changes whenever the counted ratings can, so what is kept under it is never stale."""
     return (
         models.Rating.objects.aggregate(Max("pk"))["pk__max"],  # Ratings are only ever added.
@@ -57,6 +62,11 @@ def _stamp(study: Study) -> tuple[Any, ...]:
         study.slots.filter(turn=FIRST_TURN).count(),
         tuple(tuned_raters().filter(setup__judgings__population=study.pk).distinct()),
     )
+
+
+@lru_cache(maxsize=KEPT)
+def _as_json(study: Study, stamp: tuple[Any, ...], errors: str) -> dict[str, Any]:
+    return as_json(examine(scores_of(study, facets=True), pairs=True))
 
 
 @lru_cache(maxsize=KEPT)

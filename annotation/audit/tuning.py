@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from annotation.audit.disputes import disputed_items
-from annotation.audit.loading import halves_of, votes_of
+from annotation.audit.loading import KEPT, halves_of, stamp_of, votes_of
 from annotation.audit.scores import Scores
 from annotation.studies.models import Study
 from scoring.judges.halves import is_working
@@ -52,6 +53,11 @@ def trial_of(study: Study, raters: Sequence[str], shown: str | None) -> Trial:
     if study.is_side_by_side:
         first, second = (_voted(study, raters, working) for working in (True, False))
         return Trial([VOTES], first, second, disputed_votes=_disputed_votes(study, shown))
+    return _rated_trial(study, stamp_of(study), tuple(raters), shown)
+
+
+@lru_cache(maxsize=KEPT)
+def _rated_trial(study: Study, stamp: object, raters: tuple[str, ...], shown: str | None) -> Trial:
     working, held_out = halves_of(study)
     disputed = disputed_items(working, shown) if shown in working.judges else []
     return Trial(working.dimensions, _rated(working, raters), _rated(held_out, raters), disputed)

@@ -12,6 +12,7 @@ from scoring.evalsets.cases import private_cases
 from scoring.evalsets.exporting import record_export
 from scoring.formats.cases import CaseRow
 from scoring.formats.tables import write_table
+from scoring.judges.halves import is_working, tuned_raters, veil
 from scoring.ratings.models import Drawn, Item, Rater, Rating, Vote
 from scoring.runs.exporting import OUTPUT_FIELDS, output_rows
 from scoring.runs.models import Output
@@ -94,6 +95,7 @@ def cases_in(study: Study) -> list[CaseRow]:
 
 
 def _rating_rows(studies: Iterable[Study], withheld: list[QuerySet[Output]]) -> Iterator[dict]:
+    hides = veil().hides
     for study in studies:
         rubric, names = str(study.rubric), [d.name for d in study.rubric.spec.dimensions]
         ratings = Rating.objects.filter(item__population=study.pk, current=True)
@@ -111,6 +113,8 @@ def _rating_rows(studies: Iterable[Study], withheld: list[QuerySet[Output]]) -> 
             *("flagged", why, "blind", "set_aside"),
         )
         for scores, reasons, comment, is_judge, *rest in rows.iterator():
+            if hides(rater=rest[3], case_name=rest[1]):
+                continue
             who, marks = (*rest[:4], KINDS[is_judge]), (*rest[4:], study.name, rubric)
             places = [place for place, score in enumerate(scores) if score is not None]
             # A rating that is "can't tell" throughout still needs a row for its flag or comment.
@@ -120,6 +124,7 @@ def _rating_rows(studies: Iterable[Study], withheld: list[QuerySet[Output]]) -> 
 
 
 def _vote_rows(studies: Iterable[Study], withheld: list[QuerySet[Output]]) -> Iterator[dict]:
+    hides, tuned = veil().hides, set(tuned_raters().values_list("name", flat=True))
     for study in studies:
         votes = Vote.objects.filter(population=study.pk, current=True)
         for hidden in withheld:
@@ -131,6 +136,10 @@ def _vote_rows(studies: Iterable[Study], withheld: list[QuerySet[Output]]) -> It
             *("case_name", "model_a", "model_b", "rater__name", "rater__is_judge", "winner"),
             *("comment", "blind", "set_aside"),
         )
-        for case, a, b, rater, is_judge, *rest in rows.iterator():
-            values = (case, a, b, rater, KINDS[is_judge], *rest, study.name)
+        for case, a, b, rater, is_judge, winner, comment, blind, aside in rows.iterator():
+            if hides(rater, case):
+                continue
+            # A prompt that was tuned on a case has not met it blind.
+            blind = blind and not (rater in tuned and is_working(case))
+            values = (case, a, b, rater, KINDS[is_judge], winner, comment, blind, aside, study.name)
             yield dict(zip(VOTE_COLUMNS, values, strict=True))

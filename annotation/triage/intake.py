@@ -1,7 +1,7 @@
 """Outputs enter and leave the queue by themselves, as checks and ratings come in."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -9,6 +9,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotation.triage.models import Failure, Reason
 from annotation.triage.rules import Cause, Opinion, causes
 from scoring.db import batches, insert_rows
+from scoring.judges.halves import veil
+from scoring.judges.models import Prompt
 from scoring.prepared import prepared
 from scoring.ratings.models import Population, Rating
 from scoring.runs.models import Output
@@ -25,14 +27,24 @@ def on_rated(population: Population, item_ids: Sequence[int], **_: Any) -> None:
     rubric, overlap = population.rubric.spec, population.study.overlap
     for batch in batches(item_ids):
         opinions: dict[int, list[Opinion]] = defaultdict(list)
-        for output, aside, *opinion in _opinions(batch):
-            opinions[output] += [] if aside else [Opinion(*opinion)]
+        for output, opinion in _heard(batch):
+            opinions[output] += [opinion] if opinion else []
         wanted = {
             pk: causes(sorted(said, key=lambda o: o.rater), rubric, overlap)
             for pk, said in opinions.items()
         }
         _drop_settled_suspicions(wanted)
         _settle(wanted, _rated_reasons(population.pk, list(wanted)), population_id=population.pk)
+
+
+def _heard(item_ids: list[int]) -> Iterator[tuple[int, Opinion | None]]:
+    """Of a judge, only the prompt in use counts, and during tuning only on the working half."""
+    rows = list(_opinions(item_ids))
+    hides = veil().hides if any(prompt for _, _, _, prompt, *_ in rows) else None
+    for output, case, aside, prompt, *said in rows:
+        opinion = Opinion(*said)
+        unused = prompt not in (None, Prompt.State.IN_USE)
+        yield output, None if aside or unused or (hides and hides(opinion.rater, case)) else opinion
 
 
 def _drop_settled_suspicions(wanted: dict[int, set[Cause]]) -> None:
@@ -47,7 +59,9 @@ def _drop_settled_suspicions(wanted: dict[int, set[Cause]]) -> None:
 def _opinions(item_ids: list[int]) -> QuerySet:
     ratings = Rating.objects.filter(item__id__in=item_ids, current=True, item__gold=False)
     said = ("rater__name", "rater__is_judge", "scores", "flagged", "comment")
-    return ratings.values_list("item__output", "set_aside", *said)
+    return ratings.values_list(
+        "item__output", "item__case_name", "set_aside", "rater__setup__prompt__state", *said
+    )
 
 
 def _reasons(output_ids: list[int]) -> QuerySet:

@@ -10,12 +10,12 @@ from django.db.models import QuerySet
 from annotation.triage.models import Promotion
 from scoring.db import batches
 from scoring.evalsets.cases import private_among
-from scoring.evalsets.coverage import ENOUGH_IN_A_CELL
 from scoring.evalsets.exporting import record_export
 from scoring.evalsets.models import Member, Version
 from scoring.evalsets.results import contender
 from scoring.ratings.models import Population, Rating
 from scoring.runs.models import Output, Run
+from scoring.stats.cells import ENOUGH_IN_A_CELL
 
 if TYPE_CHECKING:
     from scoring.stats.estimates import Estimate

@@ -12,6 +12,7 @@ from evalhub.api.schemas import Json, Name, PathId
 from evalhub.api.visibility import Privacy, covered, show
 from evalhub.pages.studies import find
 from scoring.evalsets.cases import private_cases
+from scoring.judges.halves import veil
 from scoring.ratings.models import Item, Rating, Vote
 
 router = Router(tags=["ratings and agreement"])
@@ -72,17 +73,21 @@ def list_ratings(
     if rater:
         ratings = ratings.filter(rater__name=rater)
 
-    def present(rows: Any) -> list[Any]:
+    def present(ids: Any) -> list[Any]:
         # Apart, so that the rows before the page are passed over without any joins.
-        found = Rating.objects.filter(pk__in=list(rows.values_list("pk", flat=True)))
+        found = Rating.objects.filter(pk__in=list(ids))
         rows = list(found.select_related("rater", "item__output").order_by("pk"))
+        hides = veil().hides
+        rows = [rating for rating in rows if not hides(rating.rater.name, rating.item.case_name)]
         _shown(request, privacy, [rating.item for rating in rows])
         for rating in rows:
             rating.named_scores = dict(zip(names, rating.scores, strict=False))
             rating.named_reasons = dict(zip(names, rating.reasons, strict=False))
         return rows
 
-    return page(request, paging, ratings.order_by("pk"), present) | {"covered": hidden}
+    ids = ratings.order_by("pk").values_list("pk", flat=True)
+    # Finding what is covered is the slow part, so one query gives both the count and the page.
+    return page(request, paging, list(ids) if hidden else ids, present) | {"covered": hidden}
 
 
 @router.get("/studies/{id}/votes", response=VotesPage)
@@ -100,7 +105,8 @@ def list_votes(
     )
 
     def present(rows: Any) -> list[Vote]:
-        rows = list(rows.select_related("rater"))
+        hides = veil().hides
+        rows = [v for v in rows.select_related("rater") if not hides(v.rater.name, v.case_name)]
         named = population.items.filter(case_name__in={vote.case_name for vote in rows})
         sides = {(v.case_name, model) for v in rows for model in (v.model_a, v.model_b)}
         found = named.exclude(pk__in=withheld).select_related("output")
@@ -113,10 +119,9 @@ def list_votes(
 @router.get("/studies/{id}/agreement", response=Json)
 def agreement(request: Request, id: PathId) -> Json:
     """The agreement audit, as `evalhub agreement --json` prints it."""
-    from annotation.audit import findings
-    from annotation.audit.loading import scores_of
+    from annotation.audit.loading import agreement_of
 
-    return findings.as_json(findings.examine(scores_of(find(id), facets=True), pairs=True))
+    return agreement_of(find(id))
 
 
 @router.get("/studies/{id}/ranking", response=Json)

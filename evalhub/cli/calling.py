@@ -45,6 +45,9 @@ def run(
     ] = None,
     samples: Annotated[int, typer.Option(metavar="K", help="Calls for each case.")] = 1,
     study: AnyStudy = None,
+    rubric: Annotated[
+        str | None, typer.Option(metavar="NAME[@N]", help="The rubric of a new study.")
+    ] = None,
     max_cost: Cap = None,
     batch: Annotated[
         bool, typer.Option("--batch", help="Use the provider's batches: cheaper, within a day.")
@@ -67,7 +70,7 @@ def run(
         launching.plan(set_name, model, template=name, samples=samples, **terms)
         for name in dict.fromkeys(template or [""])
     ]
-    afterwards = into_study(study)
+    afterwards = into_study(study, rubric)
     forecasts = [_forecast(plan, needs_key=not estimate) for plan in plans]
     if estimate:
         if as_json:

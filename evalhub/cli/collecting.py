@@ -73,7 +73,11 @@ def collect(
     if as_json:
         print_json({"options": options.to_json(), **found.to_json()})
     else:
-        used = ", ".join(f"{k} {v}" for k, v in vars(mapping).items() if v and v is not True)
+        used = ", ".join(
+            f"{key} {' + '.join(value) if isinstance(value, tuple) else value}"
+            for key, value in vars(mapping).items()
+            if value and value is not True
+        )
         print(plain(f"Mapping: {used}"))
         _print_preview(found, whole=whole)
     if guess.whole and not whole:

@@ -145,8 +145,16 @@ def _print_table(table: "Table", *, every_pair: bool, tag: str | None) -> None:
         parts = table.by_tag(tag).items()
         print_table(
             [f"  {tag}", *(mean.model.name for mean in table.means)],
-            ([f"  {value}", *(with_interval(m.estimate) for m in t.means)] for value, t in parts),
+            (
+                [
+                    f"  {value}",
+                    *(with_interval(m.estimate) + "*" * m.estimate.thin for m in t.means),
+                ]
+                for value, t in parts
+            ),
         )
+        if any(mean.estimate.thin for _, part in parts for mean in part.means):
+            print("  * under 20 cases")
     print()
 
 

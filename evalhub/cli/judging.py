@@ -42,7 +42,9 @@ Version = Annotated[
     int | None, typer.Option("--prompt", min=1, metavar="N", help="Default: the version in use.")
 ]
 MaxCost = Annotated[float | None, typer.Option(metavar="USD", help="Stop before spending more.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Estimate the cost, and make no call.")]
+Estimate = Annotated[
+    bool, typer.Option("--estimate", help="Print the cost estimate, and make no call.")
+]
 
 
 @app.command()
@@ -54,11 +56,11 @@ def judge(
     ] = None,
     version: Version = None,
     max_cost: MaxCost = None,
-    dry_run: DryRun = False,
+    estimate: Estimate = False,
     as_json: AsJson = False,
 ) -> None:
     """Have a judge rate a study's outputs, or vote on its pairs. Repeat it to resume."""
-    order = _plan(study, judge, only.name if only else "all", version, dry_run, as_json)
+    order = _plan(study, judge, only.name if only else "all", version, estimate, as_json)
     judging = _work(order, max_cost)
     from scoring.judges.costs import spent_on
     from scoring.judges.errors import count_errors, errors_in
@@ -83,11 +85,11 @@ def checkup(
     judge: JudgeName,
     version: Version = None,
     max_cost: MaxCost = None,
-    dry_run: DryRun = False,
+    estimate: Estimate = False,
     as_json: AsJson = False,
 ) -> None:
     """Damage a study's good drawings, and see how often a judge notices."""
-    judging = _work(_plan(study, judge, "checkup", version, dry_run, as_json), max_cost)
+    judging = _work(_plan(study, judge, "checkup", version, estimate, as_json), max_cost)
     from scoring.judges.noticing import findings_of
 
     found = findings_of(judging)
@@ -149,7 +151,7 @@ def _read(path: Path, most_bytes: int) -> str:
 
 
 def _plan(
-    study: str, judge: str, scope: str, version: int | None, dry_run: bool, as_json: bool
+    study: str, judge: str, scope: str, version: int | None, estimate: bool, as_json: bool
 ) -> "Order":
     open_workspace()
     from annotation.audit.judging import plan
@@ -158,7 +160,9 @@ def _plan(
 
     order = plan(find_study(study), judge, scope=Scope(scope), version=version)
     say(f"{order.left:,} of {counted(order.total, order.noun)} to do. {order.forecast.sentence}.")
-    if dry_run:
+    if order.warning:
+        say(order.warning)
+    if estimate:
         if as_json:
             print_json(vars(order.forecast))
         raise typer.Exit

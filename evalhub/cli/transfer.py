@@ -116,9 +116,12 @@ def export_study(
     open_workspace()
     from annotation.studies.exports import export
     from annotation.studies.lifecycle import find_study
+    from scoring.judges.halves import veil
 
     chosen = find_study(study) if study else None
     what = context.info_name or ""
+    if what != "outputs" and (tuned := sorted(veil().raters)):
+        say(f"Until the tuning ends, the held-out {what} of {', '.join(tuned)} are left out.")
     print_bytes(
         export(what, chosen, format=format.value, include_private=include_private, by=ACTOR)
     )

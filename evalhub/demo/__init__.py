@@ -36,9 +36,9 @@ def enter_demo(*, reset: bool) -> str:
 
 
 def fill() -> None:
-    from evalhub.demo import content, decisions, judges, rollouts, sets
+    from evalhub.demo import content, decisions, judges, rollouts, runs, sets
 
-    for part in (content, sets, judges, decisions, rollouts):
+    for part in (content, sets, judges, decisions, rollouts, runs):
         part.fill()
 
 

@@ -83,7 +83,6 @@ class MappingForm(forms.Form):
 
 
 def upload(request: Request) -> HttpResponse:
-    collecting.sweep_logs(uploads())
     if request.method != "POST":
         return render(request, "sets/collect.html")
     from scoring.traffic.suggest import suggest_mapping

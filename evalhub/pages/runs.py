@@ -43,13 +43,13 @@ def runs(request: Request) -> HttpResponse:
 
 
 def detail(request: Request, pk: int) -> HttpResponse:
-    from scoring.runs.results import check_rates, line_rates
+    from scoring.runs.results import rates_of
 
     run = get_object_or_404(Run.objects.listed(), pk=pk)
     calls = calls_context(run.launch) if hasattr(run, "launch") else {}
     if not run.ready:
         return render(request, "runs/unfinished.html", {"run": run} | calls)
-    outputs = shown = Output.objects.filter(run=run)
+    shown = Output.objects.filter(run=run)
     line, status = request.GET.get("line", ""), request.GET.get("status", "fail")
     if line in LINES and status in STATUSES:
         condition = {
@@ -88,13 +88,13 @@ def detail(request: Request, pk: int) -> HttpResponse:
         card = getattr(output, "scorecard", None)
         failed = [title for key, title in LINES.items() if getattr(card, key, None) is False]
         by_case[output.case].append((tile, failed))
-    rates = line_rates(outputs)
+    rates, checks = rates_of(run)
     measured = [each for each in rates if each.passed.n]
     scored = rates[0].passed.n + rates[0].not_measured
     context = {
         "run": run,
         "rates": rates,
-        "checks": check_rates(outputs).items() if scored < run.size else (),
+        "checks": checks.items(),
         "weakest": min(measured, key=_best_case, default=None),
         "unscored": unscored().filter(run=run).count() if scored < run.size else 0,
         "scorer_version": SCORER_VERSION,

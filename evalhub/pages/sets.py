@@ -15,7 +15,7 @@ from annotation.studies.models import Study
 from evalhub.pages import set_cases, set_frame, set_reports
 from evalhub.pages.access import Request
 from evalhub.pages.responses import cleaned, download, number, page_of, table_format
-from scoring.evalsets import collecting, drafts, exporting, versions
+from scoring.evalsets import drafts, exporting, versions
 from scoring.evalsets.health import health
 from scoring.evalsets.models import EvalSet, Version
 from scoring.ratings.models import Rubric
@@ -29,7 +29,6 @@ def sets(request: Request) -> HttpResponse:
         added = drafts.add_cases(cases_in(study), set_name=request.POST.get("name", ""))
         messages.success(request, str(added))
         return redirect("set", added.draft.eval_set_id)
-    collecting.sweep_logs(uploads.uploads())
     by_set: dict[EvalSet, list[Version]] = {}
     for version in versions.with_sizes():
         by_set.setdefault(version.eval_set, []).append(version)

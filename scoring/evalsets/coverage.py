@@ -9,8 +9,8 @@ from math import prod
 from scoring.errors import BadInput
 from scoring.evalsets import tallies
 from scoring.evalsets.models import Version
+from scoring.stats.cells import ENOUGH_IN_A_CELL
 
-ENOUGH_IN_A_CELL = 20
 DIFFICULTIES = ("easy", "medium", "hard")
 MOST_ON_AN_AXIS = 30
 MOST_EMPTY_CELLS = 1000

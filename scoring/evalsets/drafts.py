@@ -17,7 +17,7 @@ from scoring.formats.cases import CaseRow
 from scoring.names import clean_name, counted
 
 __all__ = [
-    *("MEMBER_FIELDS", "CasesAdded", "Conflict"),
+    *("CasesAdded", "Conflict"),
     *("add_cases", "discard_draft", "open_draft", "publish", "refuse_if_changed"),
 ]
 

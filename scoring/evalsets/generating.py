@@ -4,10 +4,12 @@ import secrets
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from django.utils.crypto import salted_hmac
+
 from scoring.db import exclusive
 from scoring.errors import BadInput
 from scoring.evalsets import tallies
-from scoring.evalsets.coverage import ENOUGH_IN_A_CELL, describe
+from scoring.evalsets.coverage import describe
 from scoring.evalsets.drafts import CasesAdded, add_cases, open_draft
 from scoring.evalsets.models import EvalSet
 from scoring.evalsets.versions import find_set
@@ -15,12 +17,19 @@ from scoring.formats.cases import CaseRow
 from scoring.formats.expect import clean_expect
 from scoring.probes.generate import generate, scenes_in
 from scoring.probes.templates import read_templates
+from scoring.stats.cells import ENOUGH_IN_A_CELL
 
 Cell = Mapping[str, str | None]
 
 
 def new_seed() -> int:
     return secrets.randbelow(10**9)
+
+
+def keyed(seed: int | None) -> int:
+    """Mixed with the workspace's secret key, so that guessing the seed gives away no case."""
+    seed = new_seed() if seed is None else seed
+    return int(salted_hmac("probes", str(seed), algorithm="sha256").hexdigest(), 16)
 
 
 def as_row(probe: dict[str, Any], *, private: bool) -> CaseRow:
@@ -36,8 +45,8 @@ def add_probes(
     templates: bytes | None = None,
     private_share: float = 0,
 ) -> CasesAdded:
-    """Generated cases, the same as `evalhub probes` would give through a file."""
-    probes = generate(count, new_seed() if seed is None else seed, templates)
+    """With a seed and none private, the same as `evalhub probes` would give through a file."""
+    probes = generate(count, keyed(seed) if seed is None or private_share else seed, templates)
     rows = _rows(probes, private=round(count * private_share))
     with exclusive():
         added = add_cases(rows, set_name=set_name)
@@ -79,7 +88,7 @@ def fill_cell(set_name: str, cell: Cell, *, seed: int | None = None) -> CasesAdd
     makeup = tallies.makeup(draft)
     private = sum(count for (_, is_private, _), count in makeup.items() if is_private)
     count = min(lacking, scenes_in(cell, templates))
-    probes = generate(count, new_seed() if seed is None else seed, templates, cell)
+    probes = generate(count, keyed(seed), templates, cell)
     rows = _rows(probes, private=round(count * private / (makeup.total() or 1)))
     return add_cases(rows, set_name=set_name)
 

@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from scoring.evalsets import tallies
-from scoring.evalsets.coverage import ENOUGH_IN_A_CELL, coverage
+from scoring.evalsets.coverage import coverage
 from scoring.evalsets.models import Member, Version
 from scoring.names import counted
+from scoring.stats.cells import ENOUGH_IN_A_CELL
 
 ENOUGH_CASES = 200
 ROTATE_AFTER = timedelta(days=91)

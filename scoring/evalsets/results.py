@@ -10,11 +10,11 @@ from django.db.models import QuerySet
 
 from scoring.evalsets import tallies
 from scoring.evalsets.cases import private_cases
-from scoring.evalsets.coverage import ENOUGH_IN_A_CELL
 from scoring.evalsets.models import Version
 from scoring.evalsets.versions import headline_case_ids
 from scoring.formats.tables import Progress
 from scoring.runs.models import Output, Run
+from scoring.stats.cells import ENOUGH_IN_A_CELL
 
 if TYPE_CHECKING:
     from scoring.stats.estimates import Estimate

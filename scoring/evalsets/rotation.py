@@ -10,7 +10,7 @@ from scoring.evalsets import tallies
 from scoring.evalsets.cases import private_among
 from scoring.evalsets.drafts import add_cases, open_draft, refuse_if_changed
 from scoring.evalsets.editing import fair_sample
-from scoring.evalsets.generating import as_row, known_templates, new_seed, remember_templates
+from scoring.evalsets.generating import as_row, keyed, known_templates, new_seed, remember_templates
 from scoring.evalsets.models import Member, Version
 from scoring.evalsets.tallies import Fields
 from scoring.evalsets.versions import find_set, newest, newest_published
@@ -89,7 +89,7 @@ def rotate(
             f"{base} has no generated case to renew. Generate some, or give the scene templates "
             "that its cases came from."
         )
-    fresh = _fresh_rows(leaving, current, seed, progress)
+    fresh = _fresh_rows(leaving, current, keyed(seed), progress)
 
     wanted: dict[str, Fields | None] = {
         member["name"]: member | {"tags": _without_bridge(member)}

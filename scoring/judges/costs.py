@@ -15,7 +15,9 @@ from scoring.names import counted
 from scoring.providers import Model, estimate
 from scoring.ratings.models import Item
 from scoring.ratings.rubrics import examples_in
+from scoring.runs.calls.ledger import MAYBE_BILLED
 from scoring.runs.calls.models import Call
+from scoring.runs.summary import dollars
 
 MEASURED = 25  # Requests that stand for the rest.
 PICTURE_SIZE = (512, 512)
@@ -61,7 +63,7 @@ def forecast(
 class Spent:
     calls: int
     usd: float
-    unpriced: int  # Replies whose cost is unknown.
+    unpriced: int  # Calls that may have been billed, at an unknown cost.
 
     def __str__(self) -> str:
         if self.unpriced:
@@ -74,10 +76,6 @@ def spent_on(judging: Judging) -> Spent:
     totals = Call.objects.filter(purpose=judging.purpose).aggregate(
         calls=Count("pk"),
         usd=Sum("cost_usd", default=0.0),
-        unpriced=Count("pk", filter=Q(cost_usd=None, failure="")),
+        unpriced=Count("pk", filter=Q(cost_usd=None, failure__in=("", *MAYBE_BILLED))),
     )
     return Spent(**totals)
-
-
-def dollars(usd: float) -> str:
-    return f"${usd:,.2f}" if usd >= 0.01 or not usd else f"${usd:.4f}"

@@ -9,7 +9,8 @@ from scoring.errors import BadInput
 from scoring.hashing import digest
 from scoring.judges.models import Prompt, Setup
 from scoring.names import MAX_LENGTH, clean_name
-from scoring.ratings.models import Rater
+from scoring.ratings.models import Population, Rater, Rating
+from scoring.signals import items_rated
 
 if TYPE_CHECKING:
     from scoring.providers.tables import Model
@@ -55,6 +56,7 @@ def save_prompt(judge: str, text: str, *, by: str) -> Prompt:
         informed=any(old.is_tuned and old.state != Prompt.State.ON_TRIAL for old in known),
         created_by=by,
     )
+    _reconsider(judge)
     record("saved a judge's prompt", str(prompt), by=by)
     return prompt
 
@@ -64,7 +66,17 @@ def put_in_use(prompt: Prompt, *, by: str) -> None:
     """This ends the tuning: other versions retire, and held-out disputes show again."""
     Prompt.objects.filter(judge=prompt.judge).update(state=Prompt.State.RETIRED)
     Prompt.objects.filter(pk=prompt.pk).update(state=Prompt.State.IN_USE)
+    _reconsider(prompt.judge)
     record("put a judge's prompt in use", str(prompt), by=by)
+
+
+def _reconsider(judge: str) -> None:
+    """Which of its ratings count has changed. Only its lowest scores put outputs in the queue."""
+    for population in Population.objects.filter(judgings__setup__prompt__judge=judge).distinct():
+        its = Rating.objects.filter(item__population=population, rater__setup__prompt__judge=judge)
+        lowest = population.rubric.spec.scale[0]
+        if low := {item for item, scores in its.values_list("item", "scores") if lowest in scores}:
+            items_rated.send(Rating, population=population, item_ids=sorted(low))
 
 
 def find_setup(prompt: Prompt, model: "Model") -> Setup | None:

@@ -32,7 +32,10 @@ class Scene(NamedTuple):
 def generate(
     count: int, seed: int, templates: bytes | None = None, cell: Cell | None = None
 ) -> Iterator[dict]:
-    """With `cell`, only cases that have those tags. Bad input is refused at the call."""
+    """With `cell`, only cases that have those tags. Bad input is refused at the call.
+
+    No case names its seed: that would give away its whole batch, private cases and all.
+    """
     book = read_templates(templates)
     parameters = _parameters(book, cell or {})
     most = prod(map(len, parameters))
@@ -79,7 +82,7 @@ def renew(
         if not (case := next((each for each in attempts if each["prompt"] not in used), None)):
             raise BadInput("The templates have run out of new scenes. Give them more choices.")
         used.add(case["prompt"])
-        scene = {key: case["tags"][key] for key in (*Scene._fields, "seed")}
+        scene = {key: case["tags"][key] for key in Scene._fields}
         yield case | {"tags": {**tags, **scene}}
 
 
@@ -98,7 +101,7 @@ def _parameters(book: Templates, cell: Cell) -> list[list]:
         elif key == "difficulty":
             subjects = choices["subject"]
             choices["subject"] = [s for s in subjects if _difficulty(book.subjects[s]) == wanted]
-        elif key == "seed" or book.tags.get(key) != wanted:
+        elif book.tags.get(key) != wanted:
             return [[]]
     return list(choices.values())
 
@@ -140,7 +143,6 @@ def _case(scene: Scene, book: Templates, seed: int, chance: Chance) -> dict:
             **scene._asdict(),
             "canvas": _as_tag(scene.canvas),
             "difficulty": _difficulty(subject),
-            "seed": str(seed),
         },
         "origin": "generated",
     }

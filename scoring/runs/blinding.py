@@ -11,6 +11,7 @@ from scoring.svg.blind import blind, blind_reference
 from scoring.svg.names import Mask, mask_for
 from scoring.svg.outline import Outline, outline
 from scoring.svg.reply import read_reply
+from scoring.text.expected import expected_in_words
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Blinded:
 
     @property
     def basis(self) -> str:
-        return self.mask(self._expect.get("basis", ""))
+        lines = (self._expect.get("basis", ""), *expected_in_words(self._expect))
+        return self.mask("\n".join(filter(None, lines)))
 
     @property
     def has_reference(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.stats.cells import ENOUGH_IN_A_CELL
 from scoring.stats.distributions import student_quantile
 
 Ints = NDArray[np.int64]
@@ -40,6 +41,12 @@ class Estimate:
     def below(self, bar: float) -> bool:
         """Whether the whole interval is below the bar, on enough data to say so."""
         return self.interval is not None and self.units >= FEWEST_CASES and self.interval[1] < bar
+
+    @property
+    def thin(self) -> bool:
+        """Whether too few cases stand behind it for a sub-score to mean much."""
+        few = self.units < ENOUGH_IN_A_CELL or self.resampled is Unit.OUTPUTS
+        return few and self.value is not None
 
     @property
     def caveat(self) -> str | None:

@@ -3,8 +3,10 @@ import json
 import lxml.html
 import pytest
 
+from evalhub.demo import runs as demo_runs
 from scoring.jobs.running import run_waiting
-from scoring.runs.models import FailedCall, Output, Run
+from scoring.runs.calls.models import Call
+from scoring.runs.models import FailedCall, Launch, Output, Run
 from tests import making
 from tests import model_server as ms
 from tests.calling import config_text, publish_set
@@ -104,3 +106,26 @@ def test_an_imported_runs_page_leads_from_its_weakest_line_to_the_output(as_lead
     assert ("Draw sun 0." in failing, "Draw sun 1." in failing) == (False, True)
     assert making.BROKEN in words(as_lead.get(f"/outputs/{broken.pk}/"))
     assert as_lead.get(f"/outputs/{broken.pk}/reply").getvalue() == making.BROKEN.encode()
+
+
+def test_the_demos_run_finishes_from_its_records_alone(as_lead, tmp_path, monkeypatch):
+    monkeypatch.setenv("EVALHUB_HOME", str(tmp_path))
+    monkeypatch.setattr(demo_runs, "CASES", 4)
+    monkeypatch.setattr("scoring.runs.making.score", lambda *_: None)
+    demo_runs.fill()
+    run_waiting()
+
+    launch = Launch.objects.get()
+    assert (launch.state, launch.run.size, launch.summary["attempts"]) == ("done", 4, 5)
+    assert "Simulated" in Call.objects.exclude(failure="").get().message
+    assert as_lead.get(f"/runs/{launch.pk}/").context["calls"]["spent_usd"] > 0
+
+
+def test_a_runs_pass_rates_are_marked_under_twenty_cases(as_lead):
+    def page(cases):
+        text = {"kind": "text", "expect": {"exact": "4"}, "output": "4"}
+        making.import_outputs([row | text for row in making.grid(cases, [f"m{cases}"])])
+        return as_lead.get(f"/runs/{Run.objects.latest('pk').pk}/").text
+
+    assert "under 20 cases" in page(19)
+    assert "under 20 cases" not in page(20)

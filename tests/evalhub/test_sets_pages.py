@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from evalhub.clock import see_to_chores
 from evalhub.demo import sets as demo
 from scoring.evalsets import results, versions
 from scoring.jobs import running
@@ -85,7 +86,7 @@ def test_a_wrong_mapping_can_be_corrected_and_a_forgotten_log_is_swept(as_lead, 
     form = as_lead.get(page(refused).xpath("//a[text() = 'Correct the mapping']/@href")[0])
     assert page(form).xpath("//input[@name = 'basis']/@value") == ["nowhere"]
     os.utime(next(uploads.glob("*/*")), (0, 0))
-    as_lead.get("/sets/")
+    see_to_chores()
     assert on_disk(uploads) == b""
 
 

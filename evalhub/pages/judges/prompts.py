@@ -33,6 +33,16 @@ def _judge(request: Request) -> str:
     return name
 
 
+def _why_it_cannot_be_asked(judge: str) -> str:
+    from scoring.providers.config import load_config
+
+    try:
+        load_config(settings.WORKSPACE).judge(judge)
+    except BadInput as error:
+        return str(error)
+    return ""
+
+
 def _study(request: Request) -> Study | None:
     """The one asked for, or the one that people last rated."""
     people = Rating.objects.filter(rater__is_judge=False).order_by("pk")
@@ -57,6 +67,7 @@ def tune(request: Request) -> HttpResponse:
     context |= {
         "name": judge,
         "prompt": chosen,
+        "unavailable": _why_it_cannot_be_asked(judge),
         "versions": versions[::-1],
         "is_tuning": any(prompt.state == Prompt.State.ON_TRIAL for prompt in live),
         "study": study,

@@ -29,11 +29,11 @@ def test_thin_cells_include_empty_ones_and_cases_that_lack_a_tag():
 
 
 def test_filling_a_cell_brings_it_to_twenty_once():
-    add_probes(12, set_name="qa", seed=1, private_share=0.5)
+    add_probes(30, set_name="qa", seed=1, private_share=0.5)  # Each subject twice.
     cell = {"task": "svg-scene", "difficulty": "hard"}
-    assert fill_cell("qa", cell, seed=2).added == 16
+    assert fill_cell("qa", cell, seed=2).added == 10
     counts = coverage(draft(), ["difficulty"]).counts
-    assert (counts["hard",], counts.total(), health(draft()).private) == (20, 28, 14)
+    assert (counts["hard",], counts.total(), health(draft()).private) == (20, 40, 20)
     with pytest.raises(BadInput, match="enough"):
         fill_cell("qa", cell)
 

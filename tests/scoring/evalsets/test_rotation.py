@@ -5,7 +5,7 @@ import pytest
 from scoring.errors import BadInput
 from scoring.evalsets import drafts, editing
 from scoring.evalsets.browsing import Search
-from scoring.evalsets.generating import add_probes, as_row
+from scoring.evalsets.generating import add_probes, as_row, fill_cell
 from scoring.evalsets.rotation import rotate
 from scoring.probes.generate import Scene, generate
 from tests.making_sets import add, contents, draft, published
@@ -35,7 +35,6 @@ def test_a_rotation_keeps_the_coverage_the_bridge_and_regression_cases():
         assert spread(new, key) == spread(old, key)
     assert sum(row["private"] for row in new.values()) == 26
     assert len({row["prompt"] for row in [*old.values(), *new.values()]}) == 52 + 40
-    assert spread(new, "seed")["2"] == 40
 
 
 def test_the_same_seed_gives_the_same_rotation():
@@ -73,3 +72,18 @@ def test_an_edit_during_a_rotation_stops_it_and_is_kept():
     with pytest.raises(drafts.Conflict):
         rotate("qa", by="lee", progress=lambda share: add("meanwhile"))
     assert contents(draft()).keys() == old.keys() | {"meanwhile"}
+
+
+def test_knowing_the_seed_and_the_public_cases_gives_no_private_case(settings):
+    def private_prompts(name):
+        add_probes(8, set_name=name, seed=1, private_share=0.5)
+        drafts.publish(name, by="lee")
+        first = contents(fill_cell(name, {"difficulty": "hard"}, seed=1).draft)
+        rows = [*first.values(), *contents(rotate(name, by="lee", seed=1).draft).values()]
+        assert not any("seed" in row["tags"] for row in rows)
+        return {row["prompt"] for row in rows if row["private"]}
+
+    ours = private_prompts("ours")
+    assert ours and ours == private_prompts("again")
+    settings.SECRET_KEY = "another workspace's"
+    assert ours.isdisjoint(private_prompts("theirs"))

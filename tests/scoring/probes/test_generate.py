@@ -23,7 +23,7 @@ objects:
 def test_a_seed_gives_the_same_cases_everywhere():
     cases = json.dumps(list(generate(50, seed=7)))
 
-    assert sha256(cases.encode()).hexdigest()[:16] == "3e2a90193f080a48"
+    assert sha256(cases.encode()).hexdigest()[:16] == "429914ffdadaad1f"
 
 
 @pytest.mark.parametrize("seed", [2, -1])
@@ -49,7 +49,7 @@ def test_a_case_is_a_row_of_the_cases_table():
 
     assert json.loads(json.dumps(case)) == case
     assert (case["kind"], case["origin"]) == ("svg", "generated")
-    assert case["tags"].keys() >= {"task", "difficulty", "input", "language", "seed"}
+    assert case["tags"].keys() >= {"task", "difficulty", "input", "language"}
     assert all(isinstance(value, str) for value in case["tags"].values())
 
 
