@@ -67,7 +67,7 @@ def measure():
             began = time.process_time()
             result = do()
             times.append(time.process_time() - began)
-        print(f"{name} ({result}): {1000 * min(times):,.0f} ms of CPU")
+        print(f"{name} ({result}): {1000 * times[0]:,.0f} ms of CPU, then {1000 * min(times):,.0f}")
 
 
 if __name__ == "__main__":

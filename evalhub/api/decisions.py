@@ -1,11 +1,12 @@
 """Comparing models, gating runs and pinning baselines. Statistics are imported late."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from django.http import HttpResponseBase
 from ninja import Field, Query, Router, Schema
 
+from annotation.studies.models import Study
 from evalhub.api.access import Request, actor, needs
 from evalhub.api.models import Scope
 from evalhub.api.paging import Page, Paging, page
@@ -15,7 +16,6 @@ from evalhub.api.tokens import Refused
 from evalhub.decisions.gate.models import GateResult, Pin
 from evalhub.pages.responses import download
 from evalhub.pages.studies import find
-from scoring.errors import BadInput
 from scoring.names import counted
 from scoring.runs.models import Run
 from scoring.runs.scoring import unscored
@@ -65,17 +65,13 @@ class PinOut(Schema):
 @router.get("/studies/{id}/comparison", response=Json)
 def compare_study(request: Request, id: PathId, judge: Query[Name | None] = None) -> Json:
     """As `evalhub compare --json` prints it. With a judge, its scores corrected by people's."""
-    from evalhub.decisions.compare.stored import of_study
-
-    return _comparison(of_study(find(id), judge))
+    return _comparison(request, [], find(id), judge)
 
 
 @router.get("/comparison", response=Json)
 def compare_runs(request: Request, compared: Query[Compared]) -> Json:
     """Checks, scorecard lines and budgets. Rubric scores belong to a study: compare that."""
-    from evalhub.decisions.compare.stored import of_runs
-
-    return _comparison(of_runs([finished(pk) for pk in dict.fromkeys(compared.runs)]))
+    return _comparison(request, [finished(pk) for pk in dict.fromkeys(compared.runs)], None, None)
 
 
 @router.post("/runs/{id}/gate", response={201: GateOut}, auth=needs(Scope.RELEASE))
@@ -93,12 +89,15 @@ def list_gate_results(request: Request, id: PathId, paging: Query[Paging]) -> Js
     return page(request, paging, finished(id).gate_results.order_by("-pk"))
 
 
-@router.get("/runs/{id}/baseline", openapi_extra=answers_with("application/jsonl"))
+@router.get("/runs/{id}/baseline", openapi_extra=answers_with("application/json"))
 def export_baseline(request: Request, id: PathId) -> HttpResponseBase:
     """The file that `evalhub gate --baseline` takes. It holds no private prompt."""
     from evalhub.decisions.gate import running
 
-    return download(running.export_baseline(_scored(id)), "baseline", "jsonl")
+    run = _scored(id)
+    if why := running.why_covered(run, request.auth.person.rater_id):
+        raise Refused(403, why)
+    return download(running.export_baseline(run, by=actor(request)), "baseline", "json")
 
 
 @router.get("/baselines", response=Page[PinOut])
@@ -125,14 +124,10 @@ def _scored(pk: int) -> Run:
     return run
 
 
-def _comparison(models: Any) -> Json:
-    from evalhub.decisions.compare.as_json import as_json
-    from evalhub.decisions.compare.comparison import Comparison
-    from evalhub.decisions.compare.decision import decide
+def _comparison(request: Request, runs: list[Run], study: Study | None, judge: str | None) -> Json:
+    from evalhub.decisions.compare.as_json import without_cases
+    from evalhub.decisions.compare.kept import comparison_of
     from evalhub.decisions.gate.policy import load_policy
 
-    policy = load_policy()
-    comparison = Comparison(models, policy.gate.tolerance)
-    if (table := comparison.table(None)) is None:
-        raise BadInput("There are no scores to compare. For a judge's, name the judge.")
-    return as_json(comparison, decide(table, policy.budgets))
+    kept = comparison_of(runs, study, judge, load_policy())
+    return without_cases(kept.json, kept.covered_cases(request.auth.person.rater_id))

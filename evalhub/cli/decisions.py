@@ -190,4 +190,4 @@ def export_baseline(run: RunName) -> None:
     found = _scored_run(run)
     from evalhub.decisions.gate import running
 
-    print_bytes(running.export_baseline(found))
+    print_bytes(running.export_baseline(found, by=ACTOR))

@@ -25,6 +25,9 @@ POLICY = f"""
 set = "{SCREEN}"
 bar = 0.65
 
+[gate]
+max_failure_rate = 0.1  # Twice the default, for a set of only 50 cases.
+
 [budgets]
 cost_usd = 0.02
 p95_latency_ms = 12000

@@ -30,8 +30,8 @@ def _studies() -> Any:
 
 def _chosen(request: Request, policy: "Policy") -> dict[str, Any]:
     """The runs that the address names, or its study, or else the newest study with ratings."""
-    from evalhub.decisions.compare import stored, stored_ratings
-    from evalhub.decisions.compare.comparison import Comparison
+    from evalhub.decisions.compare import stored_ratings
+    from evalhub.decisions.compare.kept import comparison_of
 
     if len(ids := numbers(request.GET.getlist("run"))) > MOST_RUNS:
         raise BadInput(f"Compare at most {MOST_RUNS} runs at a time.")
@@ -46,27 +46,22 @@ def _chosen(request: Request, policy: "Policy") -> dict[str, Any]:
     judge = next((name for name in judges if name == request.GET.get("judge")), None)
     chosen = {"study": study, "runs": runs, "judges": judges, "judge": judge}
     try:
-        models = (
-            stored.of_study(study, judge)
-            if study and not runs
-            else stored.of_runs(runs, study, judge)
-        )
+        kept = comparison_of(runs, study, judge, policy)
     except BadInput as why:
         return chosen | {"why": str(why)}
-    return chosen | {"comparison": Comparison(models, policy.gate.tolerance)}
+    return chosen | {"kept": kept, "comparison": kept.comparison}
 
 
 def compare(request: Request) -> HttpResponse:
-    from evalhub.decisions.compare.decision import decide
     from evalhub.decisions.compare.report import overview
     from evalhub.decisions.gate.policy import load_policy
 
-    policy = load_policy()
-    context = _chosen(request, policy) | {"studies": _studies()}
+    context = _chosen(request, load_policy()) | {"studies": _studies()}
     comparison = context.get("comparison")
     if comparison is None or (table := comparison.table(request.GET.get("metric"))) is None:
         return render(request, "decisions/compare.html", context)
-    decision, page = decide(table, policy.budgets), page_of(request, table.pair_rows, PAIRS_A_PAGE)
+    kept = context["kept"]
+    decision, page = kept.decision(table), page_of(request, table.pair_rows, PAIRS_A_PAGE)
     named = (request.GET.get("a"), request.GET.get("b"))
     first = page[0].pair if page else None
     pair = next((pair for pair in table.pairs if (pair.a, pair.b) == named), first)
@@ -81,7 +76,7 @@ def compare(request: Request) -> HttpResponse:
         "pair": pair,
         "moved": _moved(request, comparison, pair) if pair else [],
         "tag": tag,
-        "parts": table.by_tag(tag) if tag else {},
+        "parts": kept.by_tag(table, tag) if tag else {},
     }
     return render(request, "decisions/compare.html", context)
 
@@ -120,18 +115,18 @@ def _moved(request: Request, comparison: "Comparison", pair: "Pair") -> list[dic
 
 
 def report(request: Request) -> HttpResponseBase:
-    from evalhub.decisions.compare.decision import decide
     from evalhub.decisions.compare.report import comparison_report
     from evalhub.decisions.gate.policy import load_policy
 
-    policy = load_policy()
-    chosen = _chosen(request, policy)
+    chosen = _chosen(request, load_policy())
     comparison = chosen.get("comparison")
     if comparison is None or (table := comparison.table(request.GET.get("metric"))) is None:
         raise BadInput("There are no scores to compare yet.")
     subject = "" if chosen["runs"] else str(chosen["study"])
-    html = comparison_report(comparison, decide(table, policy.budgets), subject)
-    record_export(f"the comparison of {subject}", by=request.user.username)
+    kept = chosen["kept"]
+    covered = kept.covered_cases(request.user.rater_id)
+    html = comparison_report(comparison, kept.decision(table), subject, covered)
+    record_export(f"the comparison of {subject or 'chosen runs'}", by=request.user.username)
     return download([html.encode(errors="replace")], f"comparison {subject}", "html")
 
 

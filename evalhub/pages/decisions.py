@@ -13,7 +13,6 @@ from evalhub.pages import comparing
 from evalhub.pages.access import Request, back
 from evalhub.pages.responses import download, number, page_of
 from scoring.errors import BadInput
-from scoring.evalsets.exporting import record_export
 from scoring.runs.models import Run
 from scoring.runs.scoring import unscored
 
@@ -60,8 +59,7 @@ def overview(request: Request) -> HttpResponse:
 
 
 def candidate(request: Request, pk: int) -> HttpResponse:
-    from evalhub.decisions.compare.comparison import Comparison
-    from evalhub.decisions.compare.stored import of_runs
+    from evalhub.decisions.compare.kept import comparison_of
     from evalhub.decisions.compare.stored_ratings import best_study
     from evalhub.decisions.gate import baselines, candidates
     from evalhub.decisions.gate.policy import load_policy
@@ -71,8 +69,8 @@ def candidate(request: Request, pk: int) -> HttpResponse:
     run, policy = _run(pk), load_policy()
     rivals, table = candidates.rivals_of(run), None
     if rivals:
-        models = of_runs([run, *rivals], best_study([run, *rivals]))
-        table = Comparison(models, policy.gate.tolerance).table(None)
+        runs = [run, *rivals]
+        table = comparison_of(runs, best_study(runs), None, policy).comparison.table(None)
     results = list(run.gate_results.order_by("-pk")[:MOST_SHOWN])
     configured = load_config(workspace.home()).models.values()
     own = Run.objects.visible().filter(model=run.model).select_related("set_version__eval_set")
@@ -124,11 +122,12 @@ def pin(request: Request, pk: int) -> HttpResponse:
 
 
 def baseline_file(request: Request, pk: int) -> HttpResponseBase:
-    from evalhub.decisions.gate.running import export_baseline
+    from evalhub.decisions.gate.running import export_baseline, why_covered
 
     run = _scored_run(pk)
-    record_export(f"the baseline of run {run.pk}", by=request.user.username)
-    return download(export_baseline(run), f"baseline {run.model}", "json")
+    if why := why_covered(run, request.user.rater_id):
+        raise BadInput(why)
+    return download(export_baseline(run, by=request.user.username), f"baseline {run.model}", "json")
 
 
 def summary(request: Request, pk: int, extension: str) -> HttpResponseBase:

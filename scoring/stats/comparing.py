@@ -107,7 +107,8 @@ class Difference:
 
 
 def difference(a: Series, b: Series) -> Difference:
-    shared = np.intersect1d(a.cases, b.cases, assume_unique=True)
+    alike = np.array_equal(a.cases, b.cases)
+    shared = a.cases if alike else np.intersect1d(a.cases, b.cases, assume_unique=True)
     a, b = a.on(shared), b.on(shared)
     means = np.array([a.case_means, b.case_means])
     paired = ~np.isnan(means).any(axis=0)

@@ -34,6 +34,8 @@ class Series:
         return Series(self.case[mask], self.score[mask], self.broken[mask], self.scale, judge)
 
     def on(self, cases: Ints) -> "Series":
+        if np.array_equal(self.cases, cases):
+            return self
         return self.where(np.isin(self.cases, cases, assume_unique=True)[self.place])
 
     def without_judge(self) -> "Series":
@@ -80,7 +82,7 @@ class Series:
         lowest = self.scale[0]
         return np.where(self.drawable > 0, lowest + self.drawable * (rated - lowest), lowest)
 
-    @property
+    @cached_property
     def units(self) -> int:
         """The cases that stand behind its mean. Broken ones say nothing of an unrated drawing."""
         return self.rated_cases if np.isnan(self.case_means).any() else len(self.cases)

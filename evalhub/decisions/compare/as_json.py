@@ -28,6 +28,21 @@ def as_json(comparison: Comparison, decision: Decision) -> dict[str, Any]:
     }
 
 
+def without_cases(result: dict[str, Any], names: set[str]) -> dict[str, Any]:
+    """A copy that tells of none of these cases. They still count in every figure."""
+
+    def pair(found: dict[str, Any]) -> dict[str, Any]:
+        return found | {"moved_most": [m for m in found["moved_most"] if m["case"] not in names]}
+
+    return result | {
+        kind.value: {
+            name: table | {"pairs": list(map(pair, table["pairs"]))}
+            for name, table in result[kind].items()
+        }
+        for kind in Kind
+    }
+
+
 def _table(comparison: Comparison, table: Table) -> dict[str, Any]:
     by_tag = {
         tag: {

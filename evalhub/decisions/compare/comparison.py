@@ -11,7 +11,7 @@ import numpy as np
 from evalhub.decisions.compare.results import UNAUDITED, Metric, Results, metrics_of
 from scoring.names import counted
 from scoring.stats.comparing import Pair, compare_all, holm, wilcoxon
-from scoring.stats.estimates import FEWEST_CASES, Estimate
+from scoring.stats.estimates import FEWEST_CASES, Estimate, Ints
 from scoring.stats.means import Series, plain_mean, sample_variance, tidy, with_interval
 from scoring.stats.powered import gain, mean_of
 
@@ -198,14 +198,18 @@ class Table:
 
     def by_tag(self, tag: str) -> dict[str, "Table"]:
         """A case has a tag's value if any of its outputs has, so that models stay paired."""
-        tagged = [mean.model for mean in self.means if tag in mean.model.tags]
+        tagged = [mean.model.cases_by(tag) for mean in self.means]
         tables = {}
-        for value in sorted({value for model in tagged for value in model.tags[tag]} - {""}):
-            cases = np.unique(np.concatenate([m.case[m.tags[tag] == value] for m in tagged]))
+        for value in sorted({value for each in tagged for value in each}):
+            cases = reduce(_union, (each[value] for each in tagged if value in each))
             means = [Mean(m.model, self.metric, m.series.on(cases)) for m in self.means]
             if any(mean.series for mean in means):
                 tables[value] = Table(self.metric, means, self.tolerance)
         return tables
+
+
+def _union(one: Ints, other: Ints) -> Ints:
+    return one if np.array_equal(one, other) else np.union1d(one, other)
 
 
 def _alike(one: str, other: str) -> str:

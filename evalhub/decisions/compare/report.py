@@ -1,5 +1,6 @@
 """The self-contained report. Like every report, it holds figures but no prompt or drawing."""
 
+from collections.abc import Container
 from typing import Any
 
 from evalhub import assets
@@ -7,6 +8,7 @@ from evalhub.decisions.compare.comparison import MOVED_CASES, Comparison, Table
 from evalhub.decisions.compare.decision import Decision
 from evalhub.reports import render_report
 from scoring.stats.bootstrap import DRAWS, SEED
+from scoring.stats.comparing import Pair
 
 
 def overview(comparison: Comparison) -> list[tuple[Table, list[Any]]]:
@@ -18,16 +20,19 @@ def overview(comparison: Comparison) -> list[tuple[Table, list[Any]]]:
     return rows
 
 
-def comparison_report(comparison: Comparison, decision: Decision, subject: str = "") -> str:
+def comparison_report(
+    comparison: Comparison, decision: Decision, subject: str = "", covered: Container[str] = ()
+) -> str:
+    def shown(pair: Pair) -> list[tuple[Any, ...]]:
+        moved = pair.difference.moved_most(MOVED_CASES)
+        named = [(comparison.case_name(code), *means) for code, *means in moved]
+        return [case for case in named if case[0] not in covered]
+
     sections = [
         {
             "table": table,
             "tags": {tag: table.by_tag(tag) for tag in comparison.tags},
-            "moved": [
-                (pair, [(comparison.case_name(code), *means) for code, *means in moved])
-                for pair in table.pairs
-                if (moved := pair.difference.moved_most(MOVED_CASES))
-            ],
+            "moved": [(pair, moved) for pair in table.pairs if (moved := shown(pair))],
         }
         for table in comparison.tables
     ]

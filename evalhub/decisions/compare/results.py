@@ -117,6 +117,18 @@ class Results:
         picked = np.intersect1d(self.case, self.picked).tolist() if self.picked else []
         return picked if len(picked) < self.size else []
 
+    def cases_by(self, tag: str) -> dict[str, Ints]:
+        """For each of the tag's values, its cases in rising order."""
+        if tag not in self._tagged:
+            column = self.tags.get(tag, ())
+            values = set(column) - {""}
+            self._tagged[tag] = {each: np.unique(self.case[column == each]) for each in values}
+        return self._tagged[tag]
+
+    @cached_property
+    def _tagged(self) -> dict[str, dict[str, Ints]]:
+        return {}
+
     def headline(self, metric: Metric) -> Series | None:
         """The metric on the cases that stand for ordinary use."""
         series = self.series.get(metric)

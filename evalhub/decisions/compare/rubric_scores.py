@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotation.audit.findings import examine
-from annotation.audit.scores import Scores
+from annotation.audit.findings import Findings
 from evalhub.decisions.compare.results import Kind, Metric
 from scoring.errors import BadInput
 from scoring.stats.estimates import Floats, Ints, Mask
@@ -42,11 +41,11 @@ def by_output(place: Ints, table: Floats, outputs: int) -> Floats:
         return np.divide(totals, counts).T
 
 
-def audit_verdicts(scores: Scores, judge: str) -> dict[str, str]:
+def audit_verdicts(findings: Findings, judge: str) -> dict[str, str]:
     """The judge's verdict on each dimension where it shares an output with a person."""
-    if judge not in scores.judges:
+    if judge not in findings.scores.judges:
         return {}
-    rows = examine(scores).rows(judge)
+    rows = findings.rows(judge)
     return {r.name: r.judge.decision.verdict.value for r in rows if r.judge and r.judge.agreement.n}
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from django.db import connection
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
@@ -34,7 +35,7 @@ from scoring.ratings.sheets import ItemName
 from scoring.runs.models import Output, Run
 from scoring.runs.results import current_scorecards
 from scoring.runs.scoring import score, unscored
-from scoring.stats.estimates import Ints
+from scoring.stats.estimates import Floats, Ints
 from scoring.svg.reply import Problem
 from scoring.svg.scorecard.card import LINES, SCORER_VERSION
 
@@ -101,8 +102,7 @@ def _load(
     cases, case_ids, case_codes, drawn = _cases(outputs.values("case"))
     case, is_drawing = (each[np.searchsorted(case_ids, case_id)] for each in (case_codes, drawn))
 
-    cards = current_scorecards(outputs).values_list("pk", *LINES)
-    table = np.array(list(cards), dtype=float).reshape(-1, len(LINES) + 1)
+    table = _scorecards(outputs) if rows else np.empty((0, len(LINES) + 1))
     table, lines = table[np.isin(table[:, 0], ids)], np.full((len(ids), len(LINES)), np.nan)
     lines[np.searchsorted(ids, table[:, 0])] = table[:, 1:]
     if study:
@@ -135,6 +135,14 @@ def _load(
         models.append(results)
     _add_sets(models, [runs[-1].set_version for runs in groups])
     return models
+
+
+def _scorecards(outputs: QuerySet[Output]) -> Floats:
+    """A row for each: its output's id, then its lines."""
+    cards = current_scorecards(outputs).values_list("pk", *LINES)
+    with connection.cursor() as cursor:  # Django would convert each boolean in Python.
+        cursor.execute(*cards.query.sql_with_params())
+        return np.array(cursor.fetchall(), dtype=float).reshape(-1, len(LINES) + 1)
 
 
 def _cases(wanted: QuerySet) -> tuple[dict[int, CaseFacts], Ints, Ints, Any]:

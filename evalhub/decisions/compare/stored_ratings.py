@@ -1,15 +1,17 @@
 """The ratings in a workspace that a comparison may use."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 from django.db.models import Count, Exists, OuterRef, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from annotation.audit.loading import scores_of
+from annotation.audit.loading import KEPT, findings_of, stamp_of
 from annotation.audit.scores import codes
 from annotation.studies.models import Study
 from annotation.studies.slots import in_random_sample
@@ -27,6 +29,11 @@ def _usable() -> QuerySet[Rating]:
 
 def judges_of(study: Study) -> list[str]:
     """The one with the most ratings first."""
+    return list(_judges(study, stamp_of(study)))
+
+
+@lru_cache(maxsize=KEPT)
+def _judges(study: Study, stamp: tuple[Any, ...]) -> list[str]:
     ratings = _usable().filter(item__population=study.pk, rater__is_judge=True)
     counts = ratings.values_list("rater__name").annotate(count=Count("pk"))
     return [name for name, _ in counts.order_by("-count", "rater__name")]
@@ -74,7 +81,7 @@ def describe(study: Study, judge: str | None) -> Rated:
             population__rubric=rubric,
         )
         for each in sorted(others, key=lambda each: (each.pk != study.pk, -each.pk)):
-            if audits := audit_verdicts(scores_of(each), judge):
+            if audits := audit_verdicts(findings_of(each), judge):
                 break
     return Rated(str(rubric), digest(rubric.definition), judge or "", audits)
 
@@ -102,12 +109,11 @@ def _named(definition: str, scores: Sequence[int | None]) -> Iterable[tuple[str,
 
 def best_study(runs: Sequence[Run]) -> Study | None:
     """Of the studies that rated the most of these runs, the newest."""
-    rated = _usable().filter(item__output__run__in=runs, item__population__study__isnull=False)
-    counts = Counter(
-        s for s, _ in rated.values_list("item__population", "item__output__run").distinct()
-    )
-    best = max(counts, key=lambda study: (counts[study], study), default=None)
-    return Study.objects.select_related("population__rubric").filter(pk=best).first()
+    rated = _usable().filter(item__population=OuterRef("pk"))
+    each = {f"rated_{n}": Exists(rated.filter(item__output__run=r)) for n, r in enumerate(runs)}
+    studies = Study.objects.annotate(**each).select_related("population__rubric").order_by("-pk")
+    counts = {study: sum(getattr(study, name) for name in each) for study in studies}
+    return max(filter(counts.get, counts), key=counts.__getitem__, default=None)
 
 
 def newest_rated() -> Study | None:

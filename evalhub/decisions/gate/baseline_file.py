@@ -84,12 +84,14 @@ def write_baseline(results: Results) -> Iterator[bytes]:
 
 
 def _cases(results: Results, metrics: list[Metric]) -> Iterator[dict[str, Any]]:
-    parts: dict[int, Any] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+    codes, counts = np.unique(results.case, return_counts=True)
+    columns = []
 
     def spread(part: str, key: str, case: Any, values: Any, broken: Any = False) -> None:
         cells = np.where(broken, BROKEN, np.where(np.isnan(values), None, values.astype(object)))
-        for code, cell in zip(case.tolist(), cells, strict=True):
-            parts[code][part][key].append(cell)
+        order = np.argsort(case, kind="stable")
+        bounds = [*np.searchsorted(case[order], codes).tolist(), len(case)]
+        columns.append((part, key, cells[order].tolist(), bounds))
 
     for metric in metrics:
         series = results.series[metric]
@@ -100,8 +102,12 @@ def _cases(results: Results, metrics: list[Metric]) -> Iterator[dict[str, Any]]:
         if not np.isnan(values).all():
             spread("amounts", key, results.case, values)
     standing, picked = Standing(results), set(results.picked)
-    counts = zip(*(c.tolist() for c in np.unique(results.case, return_counts=True)), strict=True)
-    for code, samples in sorted(counts, key=lambda each: results.cases[each[0]].name):
+    cases = zip(codes.tolist(), counts.tolist(), range(len(codes)), strict=True)
+    for code, samples, place in sorted(cases, key=lambda each: results.cases[each[0]].name):
+        parts: dict[str, dict[str, Any]] = defaultdict(dict)
+        for part, key, cells, bounds in columns:
+            if own := cells[bounds[place] : bounds[place + 1]]:
+                parts[part][key] = own
         targets = results.targets.get(code, ())
         rare = {
             "picked": code in picked,
@@ -109,7 +115,7 @@ def _cases(results: Results, metrics: list[Metric]) -> Iterator[dict[str, Any]]:
             "reviews": results.reviews.get(code),
         }
         named = {"name": results.cases[code].name, "code": f"{code:015x}", "samples": samples}
-        yield named | {key: value for key, value in rare.items() if value} | parts[code]
+        yield named | {key: value for key, value in rare.items() if value} | parts
 
 
 def is_baseline_file(path: Path) -> bool:

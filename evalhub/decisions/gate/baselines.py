@@ -79,8 +79,13 @@ def screening_runs(policy: Screen) -> QuerySet[Run]:
 
 
 def usual_pin(run: Run) -> Pin | None:
-    """The newest baseline on the run's set; for a run without a set, on some of its cases."""
-    pins = current_pins()
+    """The newest baseline on the run's set; for a run without a set, on some of its cases.
+
+    A run that is pinned itself would pass against itself, so it gets what its name meant before.
+    """
+    current = current_pins()
+    before = Q(name__in=current.filter(run=run).values("name"))
+    pins = history().filter(Q(pk__in=current.values("pk")) | before).exclude(run=run)
     if run.set_version:
         return pins.filter(run__set_version__eval_set=_set_of(run)).first()
     return pins.filter(run__outputs__case__in=run.outputs.values("case")).first()

@@ -95,7 +95,7 @@ def rivals_of(run: Run) -> list[Run]:
     some_cases = list(run.outputs.values_list("case", flat=True)[:50])
     beside = Output.objects.filter(case__in=some_cases).values("run")
     others = _newest(Run.objects.visible().filter(pk__in=beside).exclude(model=run.model))
-    pinned = [pin.run for pin in [usual_pin(run)] if pin and pin.run != run]
+    pinned = [pin.run for pin in [usual_pin(run)] if pin]
     return list(dict.fromkeys([*pinned, *others]))[:MOST_RIVALS]
 
 

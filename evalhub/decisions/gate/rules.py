@@ -86,7 +86,7 @@ def _hard_checks(candidate: Results, gate: Gate) -> Iterator[Finding]:
             yield Finding("hard check", name, Status.PASS, f"{found}, within {limit}.")
             continue
         advice = f"Look at {some(candidate.cases[code].name for code in failed)}."
-        if candidate.cut_off:
+        if 2 * candidate.cut_off >= len(failed):
             cut_off = counted(candidate.cut_off, "reply was", "replies were")
             advice += f" {cut_off} cut off: try a higher token cap."
         yield Finding("hard check", name, Status.FAIL, f"{found}, over {limit}. {advice}")

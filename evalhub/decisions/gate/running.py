@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
+from annotation.studies.cover import covered_outputs
 from annotation.studies.models import Study
 from evalhub.decisions.compare.results import Results
 from evalhub.decisions.compare.stored import finish_scoring, of_run
@@ -17,6 +18,7 @@ from evalhub.decisions.gate.rules import decide
 from scoring.activity.log import record
 from scoring.db import exclusive
 from scoring.errors import BadInput
+from scoring.evalsets.exporting import record_export
 from scoring.hashing import digest
 from scoring.runs.models import Run
 
@@ -62,11 +64,23 @@ def results_of(
     return of_run(run, study or _study_like(run, None), judge or policy.gate.judge)
 
 
-def export_baseline(run: Run) -> Iterator[bytes]:
+def export_baseline(run: Run, *, by: str) -> Iterator[bytes]:
     results = results_of(run, load_policy())
     if not results.size:
         raise BadInput(f"Run {run.pk} has no outputs, so it can't be a baseline.")
+    record_export(f"the baseline of run {run.pk}", by=by)
     return write_baseline(results)
+
+
+def why_covered(run: Run, rater_id: int) -> str:
+    """A baseline file holds every output's scores, so it waits until none is covered."""
+    if not covered_outputs(rater_id).filter(run=run).exists():
+        return ""
+    return (
+        f"Run {run.pk} has outputs that you may still be asked to rate, and its baseline file "
+        "holds their scores. Uncover them, close their study, or run "
+        f"`evalhub export baseline {run.pk}`."
+    )
 
 
 def _baseline(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from evalhub.decisions.rollouts.guardrails import RATES, Guardrail
+from evalhub.decisions.rollouts.guardrails import RATES, SAMPLE_RATIO, Guardrail
 from scoring.stats import sequential
 from scoring.stats.estimates import Estimate
 from scoring.stats.sequential import Arm
@@ -78,6 +78,7 @@ class Evidence:
     readings: Sequence[Reading]
     control_users: int
     candidate_users: int
+    loss_allowed: float | None  # The share of the candidate's users that may go unreported.
 
     def having(self, status: Status) -> list[Reading]:
         return [reading for reading in self.readings if reading.status is status]
@@ -91,6 +92,15 @@ class Evidence:
         return self.ratio_p < RATIO_ALPHA
 
     @property
+    def may_hide_a_loss(self) -> bool:
+        """Users who fail may be those who never report, so "no mismatch found" is not enough."""
+        if (loss := self.loss_allowed) is None:
+            return False
+        users, new = self.control_users + self.candidate_users, self.candidate_users
+        share = sequential.mean(Arm(users, new, new, is_rate=True), ALPHA)
+        return not share.above((1 - loss) / (2 - loss))
+
+    @property
     def is_guarded(self) -> bool:
         """Whether any guardrail has the data with which it could break."""
         return any(reading.guardrail and reading.change.interval for reading in self.readings)
@@ -99,7 +109,7 @@ class Evidence:
     def doubts(self) -> list[str]:
         """Why the candidate is not yet shown fit to ship. Too little data is never a pass."""
         doubts = [reading.sentence for reading in self.having(Status.BROKEN)]
-        if self.is_lopsided:
+        if self.is_lopsided or (self.is_guarded and self.may_hide_a_loss):
             doubts.append(self.ratio_sentence)
         if not self.is_guarded:
             doubts.append(f"No guardrail has {sequential.FEWEST_USERS} users in each arm yet.")
@@ -114,6 +124,11 @@ class Evidence:
         )
         if self.is_lopsided:
             return f"The arms should be even and are not ({users}): one may be losing events."
+        if self.loss_allowed and self.may_hide_a_loss:
+            return (
+                f"It takes more users to rule out that {self.loss_allowed * 100:g}% of the "
+                f"candidate's never report: {users}."
+            )
         return f"The arms are as even as chance allows: {users}."
 
 
@@ -125,7 +140,8 @@ def weigh(
 ) -> Evidence:
     """`users` counts control's, then the candidate's."""
     guarded = {guardrail.metric: guardrail for guardrail in guardrails}
-    alpha = ALPHA / len(guardrails)
+    ratio = guarded.pop(SAMPLE_RATIO, None)
+    alpha = ALPHA / len(guarded)
     readings = []
     for metric in [*guarded, *sorted({*control, *candidate} - set(guarded))]:
         guardrail = guarded.get(metric)
@@ -137,4 +153,4 @@ def weigh(
         readings.append(
             Reading(metric, guardrail, sequential.mean(old), sequential.mean(new), change)
         )
-    return Evidence(readings, *users)
+    return Evidence(readings, *users, ratio.tolerance if ratio else None)

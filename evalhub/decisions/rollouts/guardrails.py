@@ -8,9 +8,10 @@ from scoring.errors import BadInput
 
 RATES = ("success", "tool_success", "extraction_accuracy")
 AMOUNTS = ("manual_edits", "latency_ms", "cost_usd")
+SAMPLE_RATIO = "sample_ratio"  # No metric: the candidate's reporting users against control's.
 DEFAULTS = (
     *(f"{rate}=-0.02" for rate in RATES),
-    *("manual_edits=+0.05", "latency_ms=+20%", "cost_usd=+20%"),
+    *("manual_edits=+0.05", "latency_ms=+20%", "cost_usd=+20%", f"{SAMPLE_RATIO}=-10%"),
 )
 MOST_METRICS = 40
 METRIC_NAME = "[a-z][a-z0-9_]{0,63}"
@@ -47,7 +48,7 @@ def read_guardrails(written: Iterable[str]) -> list[Guardrail]:
     found = dict(_read(text, required=False) for text in DEFAULTS)
     found |= dict(_read(text, required=True) for text in written)
     guardrails = [guardrail for guardrail in found.values() if guardrail]
-    if not 1 <= len(guardrails) <= MOST_METRICS:
+    if not 1 <= sum(guardrail.metric != SAMPLE_RATIO for guardrail in guardrails) <= MOST_METRICS:
         raise BadInput(f"A rollout has from 1 to {MOST_METRICS} guardrails.")
     return guardrails
 
@@ -66,6 +67,8 @@ def _read(text: str, *, required: bool) -> tuple[str, Guardrail | None]:
         way = "falls, so write - or “higher”" if worse > 0 else "rises, so write + or “lower”"
         raise BadInput(f"{text}: {metric} gets worse as it {way}.")
     tolerance = float(amount or 0) / (100 if percent else 1)
+    if metric == SAMPLE_RATIO and not (percent and worse < 0 and 0 < tolerance < 1):
+        raise BadInput(f"{text}: write the share of users that may be lost, such as -10%, or off.")
     if metric in RATES and tolerance >= 1:
         raise BadInput(f"{text} could never break: a rate runs from 0 to 1, so 2 points is -0.02.")
     relative = bool(percent) or (bool(word) and metric in ("latency_ms", "cost_usd"))

@@ -39,7 +39,11 @@ def details(rollout: Rollout) -> dict[str, Any]:
     }
     return summary(rollout) | {
         "metrics": metrics,
-        "sample_ratio": {"p": evidence.ratio_p, "mismatch": evidence.is_lopsided},
+        "sample_ratio": {
+            "p": evidence.ratio_p,
+            "mismatch": evidence.is_lopsided,
+            "may_hide_a_loss": evidence.may_hide_a_loss,
+        },
         "misassigned": rollout.misassigned,
         "waits_for": steering.waits_for(rollout, evidence) if rollout.is_running else [],
         "history": [

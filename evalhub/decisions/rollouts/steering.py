@@ -82,8 +82,9 @@ def start(
         guardrails=[asdict(guardrail) for guardrail in read_guardrails(plan.guardrails)],
         automatic=plan.automatic,
     )
-    basis = "from a passed gate."
-    if not passed:
+    if gate and passed:
+        basis = f"from a passed gate. Its baseline: {gate.baseline or 'none'}."
+    else:
         record("overrode the gate", f"{rollout}: {rollout.override}", by=by)
         basis = f"overriding the gate. {standing}. The reason given: {rollout.override}"
     record("started a rollout", str(rollout), by=by)

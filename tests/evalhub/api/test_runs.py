@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from annotation.studies.lifecycle import set_state
 from evalhub.api import decisions
 from scoring.jobs.running import run_waiting
 from tests import making
@@ -66,10 +67,16 @@ def test_a_run_with_broken_drawings_compares_worse_and_fails_the_gate(api, monke
 
     assert result["verdict"] == "fail" and "parseable" in result["reasons"][0]
     assert [(pin["name"], pin["run"]) for pin in api.items("/baselines")] == [("shipped", good)]
-    assert b"alpha-1" in api.get(f"/runs/{good}/baseline").getvalue()
+    api.get(f"/runs/{good}/baseline", status=403)
     for found in (
         api.get("/comparison", runs=[good, broken]),
         api.get(f"/studies/{study.pk}/comparison"),
     ):
         [pair] = found["checks"]["parseable"]["pairs"]
-        assert (pair["a"], pair["difference"]) == ("alpha-1", 1)
+        assert (pair["a"], pair["difference"], pair["moved_most"]) == ("alpha-1", 1, [])
+
+    set_state(study, study.State.CLOSED)  # Which uncovers its outputs.
+
+    [pair] = api.get(f"/studies/{study.pk}/comparison")["checks"]["parseable"]["pairs"]
+    assert len(pair["moved_most"]) == 5
+    assert b"alpha-1" in api.client.get(f"/api/runs/{good}/baseline").getvalue()

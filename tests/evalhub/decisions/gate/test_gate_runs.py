@@ -3,9 +3,12 @@ import json
 import lxml.html
 import pytest
 
+from annotation.studies.lifecycle import set_state
+from annotation.studies.models import Study
 from evalhub.decisions.gate.baselines import pin
 from evalhub.decisions.gate.models import GateResult
 from evalhub.decisions.gate.running import gate_run
+from scoring.activity.models import Entry
 from scoring.errors import BadInput
 from scoring.evalsets.drafts import add_cases, publish
 from scoring.formats.cases import CaseRow
@@ -207,9 +210,21 @@ def test_a_lead_pins_gates_and_downloads_in_the_browser(as_lead):
     assert page.findtext(".//h1") == "new has failed the gate"
     [junit] = page.xpath("//a[.='JUnit']/@href")
     assert b'failures="2"' in as_lead.get(junit).getvalue()
-    baseline = as_lead.get(f"/decisions/candidates/{old.pk}/baseline").getvalue()
-    assert len(json.loads(baseline)["cases"]) == CASES
+    address = f"/decisions/candidates/{old.pk}/baseline"
+    assert b"may still be asked to rate" in as_lead.get(address, follow=True).content
+    set_state(Study.objects.get(name="old"), Study.State.CLOSED)
+    assert len(json.loads(as_lead.get(address).getvalue())["cases"]) == CASES
     assert b"baseline live" in as_lead.get("/decisions/").content
+
+
+def test_a_pinned_run_is_gated_against_the_pin_before_it_and_not_itself(folder):
+    make_set()
+    pin(run_of("old"), "live", by="lee")
+    pin(worse := run_of("new", wrong=range(30)), "live", by="lee")
+
+    assert gate_run(worse, by="lee").verdict == "fail"
+    folder.run("export", "baseline", "live")
+    assert Entry.objects.get(action="exported").subject == f"the baseline of run {worse.pk}"
 
 
 def test_a_baseline_is_not_named_like_a_run():

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from evalhub.decisions.alerts.models import Alert
 from evalhub.decisions.alerts.schedule import tick
 from evalhub.decisions.rollouts import aliases, steering
+from evalhub.decisions.rollouts.evidence import weigh
 from evalhub.decisions.rollouts.guardrails import read_guardrails
 from evalhub.decisions.rollouts.models import Rollout
 from evalhub.decisions.rollouts.standing import rollouts_of
@@ -16,6 +17,7 @@ from scoring.activity.models import Entry
 from scoring.errors import BadInput
 from scoring.jobs.running import run_waiting
 from scoring.providers import load_config
+from scoring.stats.sequential import Arm
 from tests.releasing import candidate, event, report, serve, start, users_in
 
 
@@ -51,7 +53,9 @@ def test_impossible_steps_are_refused(steps):
         start(steps=steps)
 
 
-@pytest.mark.parametrize("text", ["success=+0.02", "latency_ms=-5%", "success=-2", "x=5", "=off"])
+@pytest.mark.parametrize(
+    "text", ["success=+0.02", "latency_ms=-5%", "success=-2", "x=5", "=off", "sample_ratio=+5%"]
+)
 def test_a_guardrail_that_guards_nothing_is_refused(text):
     with pytest.raises(BadInput):
         read_guardrails([text])
@@ -152,10 +156,24 @@ def test_it_ramps_by_itself_and_ships_only_once_every_guardrail_holds():
     serve(rollout, 60)
     assert rollout.is_running
     serve(rollout, 500)
+    assert rollout.is_running  # Success holds, but a tenth of the users could be missing unnoticed.
+    assert "rule out that 10%" in steering.evidence_of(rollout).doubts[0]
+    while rollout.is_running and rollout.candidate_users < 2000:
+        serve(rollout, 500)
 
     assert rollout.state == "shipped"
     assert {snapshot_for(str(user)) for user in range(20)} == {"new-2"}
     assert "from old-1 to new-2" in Entry.objects.get(action="moved an alias").subject
+
+
+@pytest.mark.parametrize(("ratio", "fit"), [("-10%", False), ("-25%", True), ("off", True)])
+def test_a_loss_of_users_too_small_to_prove_still_holds_up_shipping(ratio, fit):
+    arms = [{"success": Arm(users, 0.9 * users, 0.9 * users, True)} for users in (2000, 1800)]
+
+    found = weigh(read_guardrails(["success=-0.1", f"sample_ratio={ratio}"]), *arms, (2000, 1800))
+
+    assert not found.is_lopsided
+    assert (not found.doubts) == fit
 
 
 def test_a_step_lasts_its_hours_and_then_the_clock_ramps_it():
