@@ -21,7 +21,7 @@ def into_study(name: str | None, rubric: str | None = None) -> dict[str, Any]:
     """Options for `launching.start`. A study that takes no outputs is refused before any call."""
     if not name:
         if rubric:
-            raise BadInput("A rubric is for a study. Name one with --study.")
+            raise BadInput("A rubric is for a study. Name a study too.")
         return {}
     name = clean_name(name, "study")
     chosen = find_rubric(rubric) if rubric else None

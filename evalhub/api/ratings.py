@@ -76,9 +76,8 @@ def list_ratings(
     def present(ids: Any) -> list[Any]:
         # Apart, so that the rows before the page are passed over without any joins.
         found = Rating.objects.filter(pk__in=list(ids))
-        rows = list(found.select_related("rater", "item__output").order_by("pk"))
-        hides = veil().hides
-        rows = [rating for rating in rows if not hides(rating.rater.name, rating.item.case_name)]
+        found, hides = found.select_related("rater", "item__output").order_by("pk"), veil().hides
+        rows: list[Any] = [r for r in found if not hides(r.rater.name, r.item.case_name)]
         _shown(request, privacy, [rating.item for rating in rows])
         for rating in rows:
             rating.named_scores = dict(zip(names, rating.scores, strict=False))

@@ -220,11 +220,16 @@ def _report(ended: list["Run"], as_json: bool) -> None:
 
 
 def _advise(run: "Run", summary: dict[str, Any]) -> None:
+    from scoring.evalsets.cases import is_private
+
     launch = run.launch
     if refused := summary["refused_parameters"]:
         say(f"{run.alias} refuses {', '.join(refused)}. The run's page shows what was sent.")
     for failed in run.failed_calls.select_related("case", "call").order_by("pk")[:3]:
-        say(f"{failed.case.name}: {failed.call.failure}: {failed.call.message}")
+        if is_private(failed.case_id):  # This ends up in CI logs, and a message may quote the case.
+            say(f"A private case: {failed.call.failure}. The run's page has the message.")
+        else:
+            say(f"{failed.case.name}: {failed.call.failure}: {failed.call.message}")
     for sentence in filter(None, (launch.job.error, launch.job.result.get("said"))):
         say(sentence)
     if launch.can_resume:

@@ -63,15 +63,16 @@ def judge(
     order = _plan(study, judge, only.name if only else "all", version, estimate, as_json)
     judging = _work(order, max_cost)
     from scoring.judges.costs import spent_on
-    from scoring.judges.errors import count_errors, errors_in
+    from scoring.judges.errors import count_errors, first_reason
     from scoring.judges.wording import in_words
 
     rater, spent = judging.setup.rater.name, spent_on(judging)
     classes = count_errors(order.study.pk).get(rater, {}) if judging.errors else {}
     say(f"“{rater}” answered for {counted(judging.answered, order.noun)} ({spent}).")
     if classes:
-        first = errors_in(order.study.pk).filter(setup=judging.setup).earliest("pk")
-        say(f"It has {in_words(classes)}, which a repeat tries again. The first: {first.why}")
+        why = first_reason(judging)
+        detail = f"The first: {why}" if why else "The judging's page lists them."
+        say(f"It has {in_words(classes)}, which a repeat tries again. {detail}")
     if as_json:
         counts = {"answered": judging.answered, "errors": judging.errors, "calls": spent.calls}
         cost = None if spent.unpriced else spent.usd

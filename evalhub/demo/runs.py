@@ -16,7 +16,7 @@ from scoring.runs.calls.ledger import Ledger, archived
 from scoring.runs.calls.models import Call
 
 SET, BY, SNAPSHOT = "simulated calls", "the demo", "sim-called"
-CASES, CAP = 24, 4096
+CASES, CAP = 24, 8192
 USD_IN, USD_OUT = 3, 15  # For a million tokens.
 # Apart from evalhub.toml, so that the demo offers no model to start a run with.
 CONFIG = f"""

@@ -17,6 +17,7 @@ from scoring.db import exclusive
 from scoring.errors import BadInput
 from scoring.evalsets.versions import with_sizes
 from scoring.names import counted
+from scoring.ratings.models import Rubric
 from scoring.runs.calls.models import Call
 from scoring.runs.models import Launch
 
@@ -47,21 +48,29 @@ class RunForm(CapForm):
         widget=forms.TextInput({"list": "studies"}),
         help_text="Optional. Opens a study on the outputs, or adds them to one.",
     )
+    rubric = forms.ChoiceField(required=False, label="Rubric of a new study")
     batch = forms.BooleanField(required=False, label="Send as a batch: cheaper, within a day")
     fresh = forms.BooleanField(required=False, label="Make new calls, whatever the cache holds")
-    field_order = ["set", "model", "templates", "samples", "study", "spending_cap"]
+    field_order = ["set", "model", "templates", "samples", "study", "rubric", "spending_cap"]
 
     def __init__(self, data: Any, config: Any, **options: Any) -> None:
         super().__init__(data, label_suffix="", **options)
         self.config = config
         versions = sorted(with_sizes(), key=lambda version: version.number is None)
+        rubrics = sorted(set(Rubric.objects.filter(inferred=False).values_list("name", flat=True)))
         self.choices = {
             "set": [(str(v), f"{v} · {counted(v.size, 'case')}") for v in versions],
             "model": [(name, f"{name} · {m.snapshot}") for name, m in config.models.items()],
             "templates": [(AS_IT_IS, "The prompt as it is"), *((t, t) for t in config.templates)],
+            "rubric": [("", "The default, for drawings"), *((name, name) for name in rubrics)],
         }
         for name, choices in self.choices.items():
             self.fields[name].choices = choices  # type: ignore[attr-defined]
+
+    def afterwards(self) -> dict[str, Any]:
+        from annotation.studies.from_runs import into_study
+
+        return into_study(self.cleaned_data["study"], self.cleaned_data["rubric"])
 
     def plans(self) -> list[Any]:
         from scoring.runs.launching import plan
@@ -76,14 +85,13 @@ class RunForm(CapForm):
 
 
 def new_run(request: Request) -> HttpResponse:
-    from annotation.studies.from_runs import into_study
     from scoring.providers import load_config
     from scoring.runs import launching
 
     config = load_config(settings.WORKSPACE)
     if request.method == "POST":
         form = RunForm(request.POST, config)
-        plans, afterwards = form.plans(), into_study(form.cleaned_data["study"])
+        plans, afterwards = form.plans(), form.afterwards()
         with exclusive():
             runs = [launching.start(p, by=request.user.username, **afterwards) for p in plans]
         return redirect("runs") if runs[1:] else redirect("run", runs[0].pk)
@@ -93,7 +101,7 @@ def new_run(request: Request) -> HttpResponse:
     context = {"form": form, "studies": studies.order_by("-pk")[:100], "home": settings.WORKSPACE}
     if form.is_valid():
         try:
-            into_study(form.cleaned_data["study"])
+            form.afterwards()
             context |= _estimates(request, form.plans())
         except BadInput as refusal:
             form.add_error(None, str(refusal))

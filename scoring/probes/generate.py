@@ -59,7 +59,7 @@ def can_renew(tags: Mapping[str, str], templates: bytes | None = None) -> bool:
     """Whether a case with these tags could have come from these templates."""
     book = read_templates(templates)
     return all(
-        tags.get(field) in map(_as_tag, values) for field, values in _choices(book).items()
+        tags.get(field, "") in map(_as_tag, values) for field, values in _choices(book).items()
     ) and all(tags.get(key, value) == value for key, value in book.tags.items() if key in KIND_TAGS)
 
 

@@ -44,6 +44,17 @@ def test_a_killed_command_repeats_only_the_calls_in_flight(workspace, server):
     assert len(workspace.export("outputs", "--study", "spot")) == 12
 
 
+def test_an_error_names_no_private_case(workspace, server):
+    secret = [{"case": "hush", "prompt": "Hush.", "private": True}]
+    workspace.run("import", "cases", workspace.write("secret.jsonl", secret), "--set", "secret")
+    server.script(ms.Answer("Can't take “Hush.”", status=400))
+
+    said = workspace.run("run", "--set", "secret@draft", "--model", "fast", status=1).stderr
+
+    assert "A private case: bad_request" in said
+    assert "hush" not in said.lower()
+
+
 def test_a_killed_servers_run_finishes_on_restart(workspace, server):
     workspace.add_person("lee", "lead")
     workspace.start()

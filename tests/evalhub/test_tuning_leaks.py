@@ -11,6 +11,7 @@ from annotation.studies.models import Study
 from annotation.triage.models import Reason
 from evalhub.api import tokens
 from scoring.formats.votes import read_votes
+from scoring.judges.errors import first_reason
 from scoring.judges.prompts import put_in_use, save_prompt
 from tests.evalhub.test_judges import CASES, HELD_OUT, WORKING, texts, words
 from tests.judging import answer, judge, judge_server
@@ -68,6 +69,16 @@ def test_a_file_of_votes_counts_an_edited_prompt_as_its_study_does(server, perso
     (tmp_path / "votes.jsonl").write_bytes(exported("votes", study))
     counted = votes_in(read_votes(tmp_path / "votes.jsonl"))
     assert {vote.case for vote in counted if vote.is_judge} == HELD_OUT
+
+
+def test_the_command_quotes_no_held_out_answer(server):
+    study = import_outputs([row for row in texts(["m"]) if row["case"] == min(HELD_OUT)])
+    server.reply = lambda call: "I would give it a 3."
+    judging = judge(study)
+    assert "give it a 3" in first_reason(judging)
+
+    save_prompt("eye", "Be strict.", by="lee")
+    assert first_reason(judging) is None
 
 
 def test_a_judge_that_is_not_configured_says_so_in_place_of_a_dead_link(server, as_lead):
