@@ -16,7 +16,13 @@ DRAWING_POLICY = (
     "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
 )
 SVG = "image/svg+xml"
-TYPES = {"csv": "text/csv", "jsonl": "application/jsonl", "yaml": "text/yaml", "html": "text/html"}
+TYPES = {
+    "json": "application/json",
+    "csv": "text/csv",
+    "jsonl": "application/jsonl",
+    "yaml": "text/yaml",
+    "html": "text/html",
+}
 
 
 def picture(body: bytes | None, content_type: str = SVG) -> HttpResponse:

@@ -13,6 +13,8 @@ from scoring.stats.estimates import FEWEST_CASES
 from scoring.stats.means import Series, with_interval
 from scoring.stats.powered import mean_of
 
+MOST_UNJUDGED = 0.05  # Of the candidate's drawable outputs, beyond the baseline's share.
+
 
 class Unmeasured(Exception):
     """Its text says why a metric has no scores that the gate may use."""
@@ -96,6 +98,9 @@ def _against_baseline(metric: Metric, candidate: Results, baseline: Results, gat
         worst = some(candidate.cases[code].name for move, code in fell if move < 0)
         advice = f" It fell most on {worst}." if worst else ""
         return finding(Status.FAIL, f"{said}: beyond the tolerance of {allowed}.{advice}")
+    if _judged_less(metric, candidate, baseline):
+        fewer = "the judge rated fewer of its outputs than of the baseline's, perhaps not the worst"
+        return finding(Status.INCONCLUSIVE, f"{said}, but {fewer}. Have it rate the rest.")
     if found.worst >= -tolerance:
         return finding(Status.PASS, f"{said}.")
     too_few = f"too few cases to rule out a drop of more than {allowed}"
@@ -111,6 +116,15 @@ def _against_baseline(metric: Metric, candidate: Results, baseline: Results, gat
     if found.estimate.below(0):
         too_few = f"a real drop, on too few cases to tell whether it is more than {allowed}"
     return finding(Status.INCONCLUSIVE, f"{said}: {too_few}. {advice}")
+
+
+def _judged_less(metric: Metric, *models: Results) -> bool:
+    """Where a judge's own scores decide, outputs that it failed on must not help the candidate."""
+    both = [series for model in models if (series := model.headline(metric))]
+    if metric.is_rate or min(series.rated_cases for series in both) >= FEWEST_CASES:
+        return False
+    ours, theirs = (s.judge_alone().rated.sum() / max((~s.broken).sum(), 1) for s in both)
+    return bool(ours < theirs - MOST_UNJUDGED)
 
 
 def _moved(metric: Metric, found: Difference) -> str:

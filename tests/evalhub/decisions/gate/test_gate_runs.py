@@ -165,6 +165,20 @@ def test_a_judges_own_scores_count_only_where_its_audit_agrees(folder, people, v
     assert from_file["findings"] == result.findings
 
 
+def test_outputs_that_the_judge_left_unrated_cannot_help_a_candidate_pass():
+    make_set()
+    old, new = run_of("old"), run_of("new")
+    rate("old", "ann", good, cases=40)
+    rate("old", "eye", good)
+    rate("new", "eye", good, cases=60)
+
+    result = gate_run(new, baseline=old, by="lee")
+
+    assert result.verdict == "inconclusive" and "rate the rest" in result.reasons[0]
+    rate("new", "eye", good)
+    assert gate_run(new, baseline=old, by="lee").verdict == "pass"
+
+
 @pytest.fixture
 def exported(folder):
     make_set(q000={"private": True, "regression": [{"check": "exact"}], "tags": {"who": "acme"}})
