@@ -57,7 +57,7 @@ def seats(study_id: int, rater_id: int) -> QuerySet[Seat]:
 
 
 @prepared
-def _sightings(rater_id: int, output_ids: list[int | None]) -> QuerySet:
+def _sightings(rater_id: int, output_ids: list[int]) -> QuerySet:
     return Sighting.objects.filter(rater=rater_id, output__id__in=output_ids).values_list("pk")
 
 
@@ -68,7 +68,7 @@ def sides(assignment: Assignment) -> list[Item]:
 
 
 def is_blind(assignment: Assignment) -> bool:
-    return not _sightings(assignment.rater_id, [item.output_id for item in sides(assignment)])
+    return not _sightings(assignment.rater_id, [item.output_id or 0 for item in sides(assignment)])
 
 
 def history(assignment: Assignment) -> list[Any]:
