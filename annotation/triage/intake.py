@@ -89,23 +89,28 @@ def _settle(
         Failure,
         (
             {"output_id": pk, "case_id": case, "suspected": _only_suspected(wanted[pk])}
-            for pk, case, failure in found
+            for pk, case, failure, *_ in found
             if failure is None
         ),
     )
-    ids = {output: failure for output, _, failure in _failures(touched)}
+    ids = {output: failure for output, _, failure, *_ in _failures(touched)}
     source = {"population_id": population_id}
     insert_rows(Reason, ({"failure_id": ids[pk], **source, **cause._asdict()} for pk, cause in new))
     for batch in batches(present[key] for key in gone):
         Reason.objects.filter(pk__in=batch).delete()
-    if queued_before := [failure for *_, failure in found if failure]:
-        _restate(Failure.objects.filter(pk__in=queued_before))
+    # One that is open, and that people or a check still fail, stays as it is.
+    if unsettled := [
+        failure
+        for pk, _, failure, state, suspected in found
+        if failure and (state != Failure.State.OPEN or suspected or _only_suspected(wanted[pk]))
+    ]:
+        _restate(Failure.objects.filter(pk__in=unsettled))
 
 
 @prepared
 def _failures(output_ids: list[int]) -> QuerySet:
     outputs = Output.objects.filter(pk__in=output_ids).order_by("pk")
-    return outputs.values_list("pk", "case_id", "failure")
+    return outputs.values_list("pk", "case_id", "failure", "failure__state", "failure__suspected")
 
 
 def _only_suspected(found: set[Cause]) -> bool:

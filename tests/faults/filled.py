@@ -151,7 +151,7 @@ def _study(ids):
 def _run(ids):
     run = launching.run_now(launching.plan(odd("set"), "fast"), by="lee")
     found = {"run": run.pk, "output": run.outputs.first().pk, "job": run.launch.job_id}
-    return found | {"failed": run.failed_calls.get().pk}
+    return found | {"failed": run.failed_calls.get().call_id}
 
 
 def _judge(ids):
