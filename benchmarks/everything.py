@@ -125,9 +125,8 @@ def time_requests(workspace, ids):
     pages = one_of_each_page(http, start=[*large, "/"])
     for title, addresses in [("pages", pages.values()), ("API reads", api_reads(http, ids))]:
         rows = sorted((time_request(http, address) for address in addresses), reverse=True)
-        print(
-            f"\n{sum(row[0] < BUDGET_MS for row in rows)} of {len(rows)} {title} take under {BUDGET_MS} ms"
-        )
+        again, first = (sum(row[place] < BUDGET_MS for row in rows) for place in (0, 1))
+        print(f"\nOf {len(rows)} {title}, under {BUDGET_MS} ms: {first} at first, {again} again")
         for median, first, queries, status, address in rows:
             print(f"{median:7.0f} ms {first:7.0f} first {queries:4} queries  {status} {address}")
 

@@ -21,7 +21,9 @@ def write_files(folder: Path, outputs: int, ratings: int) -> tuple[Path, Path]:
         (case, [draw(case, skill=skill, seed=1) for skill in MODELS.values()])
         for case in generate(SCENES, seed=7)
     ]
-    drawable = {d.reply for _, ds in scenes for d in ds if not check_reply(d.reply, "svg", {}).problem}
+    drawable = {
+        d.reply for _, ds in scenes for d in ds if not check_reply(d.reply, "svg", {}).problem
+    }
     chance = random.Random(7)
     outputs_path, ratings_path = folder / "outputs.jsonl", folder / "ratings.csv"
     with outputs_path.open("w") as outputs_file, ratings_path.open("w", newline="") as ratings_file:
@@ -29,7 +31,8 @@ def write_files(folder: Path, outputs: int, ratings: int) -> tuple[Path, Path]:
         table.writerow(["case", "model", "rater", "rater_kind", "dimension", "score"])
         for number in range(outputs // len(MODELS)):
             case, drawings = scenes[number % SCENES]
-            name, tags = f"case-{number}", {key: case["tags"][key] for key in ("difficulty", "light")}
+            name = f"case-{number}"
+            tags = {key: case["tags"][key] for key in ("difficulty", "light")}
             for model, drawing in zip(MODELS, drawings, strict=True):
                 row = {"case": name, "prompt": case["prompt"], "model": model, "tags": tags}
                 row |= {"latency_ms": chance.randint(900, 9000), "output": drawing.reply}
