@@ -44,11 +44,11 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
         stand_ins: Any = [
             next(places) if n is None else [next(places) for _ in range(n)] for n in lengths
         ]
-        queryset = build(*stand_ins)
+        queryset = build(*stand_ins)  # type: ignore[call-arg]
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql, params = compiler.as_sql()
         converters = compiler.get_converters([column[0] for column in compiler.select])
-        compiler.get_converters = lambda expressions: converters  # type: ignore[method-assign]
+        compiler.get_converters = lambda expressions: converters
         return queryset, compiler, sql, tuple(params)
 
     @wraps(build)
