@@ -68,7 +68,6 @@ def time_command(workspace, line):
 def copy_scorecards(run_ids):
     """The drawings repeat, so each is scored once and its scorecard stands for its copies."""
     from scoring.db import batches
-    from scoring.jobs.models import Job
     from scoring.runs.models import Output
     from scoring.runs.scoring import store_scorecards
     from scoring.svg.scorecard.batch import Task, score_all
@@ -78,7 +77,6 @@ def copy_scorecards(run_ids):
     cards = list(score_all(distinct))
     for batch in batches(enumerate(outputs.values_list("pk", flat=True)), 500):
         store_scorecards({pk: cards[place % len(cards)] for place, pk in batch})
-    Job.objects.filter(state=Job.State.QUEUED).delete()
 
 
 def time_request(http, address):
