@@ -120,6 +120,9 @@ def time_requests(workspace, ids):
         follow_redirects=True,
     )
     large = [f"/audit/{ids['studies']}/", *(f"/{kind}/{pk}/" for kind, pk in ids.items())]
+    http.get("/healthz")
+    print(f"\nThe audit, with nothing kept yet: {time_request(http, large[0])[1]:.0f} ms")
+    # Finding the pages opens them, so even a page's first timed view may find results kept.
     pages = one_of_each_page(http, start=[*large, "/"])
     for title, addresses in [("pages", pages.values()), ("API reads", api_reads(http, ids))]:
         rows = sorted((time_request(http, address) for address in addresses), reverse=True)
