@@ -15,3 +15,8 @@ def clean_name(name: str, what: str) -> str:
 def counted(count: int, singular: str, plural: str = "") -> str:
     """ "1 case", "1,200 cases"."""
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def letters_of(name: str) -> str:
+    """What is left of a name without its case, spaces and punctuation."""
+    return "".join(filter(str.isalnum, name.casefold()))

@@ -8,7 +8,7 @@ import numpy as np
 
 from annotation.audit.scores import Scores
 from scoring.judges.wording import in_words
-from scoring.names import counted
+from scoring.names import counted, letters_of
 from scoring.stats import agreement
 from scoring.stats.agreement import DimensionAudit, JudgeAudit, PeopleAudit
 from scoring.stats.breakdown import GroupAudit, breakdown, own_model_bias
@@ -140,20 +140,16 @@ def slices(scores: Scores, dimension: int, judge: str | None) -> Slices:
 def own_models(judge: str, models: Sequence[str], snapshot: str = "") -> list[str]:
     """The rated models that the judge is, by its snapshot; without one, as its name suggests."""
     if snapshot:  # A host may put its vendor before the name.
-        own = _letters(snapshot.rpartition("/")[2])
-        return [model for model in models if _letters(model.rpartition("/")[2]) == own]
-    name = _letters(judge)
-    plain = {model: _letters(model) for model in models if model}
+        own = letters_of(snapshot.rpartition("/")[2])
+        return [model for model in models if letters_of(model.rpartition("/")[2]) == own]
+    name = letters_of(judge)
+    plain = {model: letters_of(model) for model in models if model}
     if same := [model for model in plain if plain[model] == name]:
         return same
     within = [m for m in plain if len(plain[m]) >= SHORTEST_NAME and plain[m] in name]
     if within:
         return [max(within, key=len)]
     return [m for m in plain if len(name) >= SHORTEST_NAME and name in plain[m]]
-
-
-def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def as_json(findings: Findings) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from scoring.errors import BadInput
 from scoring.formats.ratings import RatingRow
 from scoring.formats.rubrics import RubricSpec
 from scoring.formats.votes import VoteRow
+from scoring.names import letters_of
 from scoring.ratings.items import ItemIndex, add_named_items, has_outputs, only
 from scoring.ratings.models import Drawn, Population, Rating, Vote
 from scoring.ratings.raters import rater_ids
@@ -121,7 +122,7 @@ def _rating(sheet: Sheet, places: dict[str, int], size: int, old: Rating | None)
 
 
 def _plain(dimension: str) -> str:
-    return "".join(filter(str.isalnum, dimension.casefold())) or dimension
+    return letters_of(dimension) or dimension
 
 
 def _places(spec: RubricSpec, sheets: list[Sheet]) -> dict[str, int]:
