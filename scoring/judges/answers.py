@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from scoring.errors import BadInput
 from scoring.formats.rubrics import RubricSpec
+from scoring.names import letters_of
 from scoring.text.json_values import DECODER, shown
 from scoring.text.reply import without_thinking
 from scoring.text.result import Undecided
@@ -52,7 +53,7 @@ def read_vote(reply: str, material: str = "") -> Chosen:
         fields = _fields(value)
         if "winner" not in fields:
             raise Unusable("The answer names no winner.")
-        if (winner := WINNERS.get(_plain(str(fields["winner"])))) is None:
+        if (winner := WINNERS.get(letters_of(str(fields["winner"])))) is None:
             raise Unusable(f"The winner {shown(fields['winner'])} is not A, B or tie.", "off_scale")
         return Chosen(winner, _reason(fields, "its vote"))
 
@@ -69,12 +70,12 @@ def _only_answer(
         raise Unusable(str(error)) from None
     if len(text) > MAX_ANSWER_CHARACTERS:
         raise Unusable(f"The answer is over {MAX_ANSWER_CHARACTERS:,} characters long.")
-    planted = _plain(material.replace("&quot;", ""))
+    planted = letters_of(material.replace("&quot;", ""))
     answers, problem = [], Unusable("The answer holds no JSON object.")
     for value in _objects(text):
         try:
             answer = read(value)
-            if _plain(json.dumps(value, ensure_ascii=False)) in planted:
+            if letters_of(json.dumps(value, ensure_ascii=False)) in planted:
                 raise Unusable("The answer only repeats one that the output itself holds.")
             answers.append(answer)
         except Unusable as error:
@@ -120,7 +121,7 @@ def _entries(value: Any, depth: int = 0) -> Iterable[tuple[str, dict[str, Any]]]
 def _dimension(
     entries: dict[str, dict[str, Any]], name: str, scale: tuple[int, ...]
 ) -> tuple[int, str]:
-    alike = [fields for key, fields in entries.items() if _plain(key) == _plain(name) != ""]
+    alike = [fields for key, fields in entries.items() if letters_of(key) == letters_of(name) != ""]
     if (fields := entries.get(name, alike[0] if len(alike) == 1 else None)) is None:
         raise Unusable(f"The answer has no reason and score for {name}.")
     given = fields["score"]
@@ -140,7 +141,3 @@ def _reason(fields: dict[str, Any], subject: str) -> str:
 
 def _fields(entry: dict[str, Any]) -> dict[str, Any]:
     return {key.casefold(): value for key, value in entry.items()}
-
-
-def _plain(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
