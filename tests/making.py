@@ -1,7 +1,7 @@
 """Small data of our own, and short ways to put it through the real use cases."""
 
 from annotation.review import dealing, saving
-from annotation.studies import imports
+from annotation.studies import answer_imports, imports
 from annotation.studies.lifecycle import Plan
 from scoring.formats.outputs import OutputRow
 from scoring.formats.ratings import RatingRow
@@ -50,7 +50,7 @@ def import_scores(study, rater, scores, kind="judge"):
             DIMENSIONS, [given] * 5 if isinstance(given, int) else given, strict=True
         )
     ]
-    return imports.import_ratings(rows, study_name=str(study))
+    return answer_imports.import_ratings(rows, study_name=str(study))
 
 
 def held(person, count=1):

@@ -1,29 +1,18 @@
-"""Bringing a file into a study. Each import is all or nothing."""
+"""Bringing a file of outputs into a study, all or nothing."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from django.db.models import QuerySet
-
 from annotation.studies.lifecycle import Plan, create_study, extend, set_overlap
 from annotation.studies.models import Study
-from annotation.studies.slots import recount
-from scoring.db import exclusive
 from scoring.errors import BadInput
 from scoring.evalsets.versions import find_version
 from scoring.formats.outputs import OutputRow, read_outputs
-from scoring.formats.ratings import RatingRow
-from scoring.formats.votes import VoteRow
 from scoring.names import clean_name, counted
-from scoring.ratings.importing import Stored, imported_rubric_name, store_ratings, store_votes
-from scoring.ratings.models import Rating
-from scoring.ratings.rubrics import inferred_spec, save_rubric
-from scoring.ratings.sheets import dimensions_of, gather, scale_of
 from scoring.runs.checks import check_title
 from scoring.runs.importing import storing
-from scoring.signals import items_rated
 
 
 @dataclass(frozen=True)
@@ -62,7 +51,7 @@ def import_outputs(
     study_name = clean_name(study_name, "study")
     version = find_version(set_name, or_draft=True) if set_name else None
     with storing(rows, source=source, set_version=version) as stored:
-        if study := _named(study_name):
+        if study := study_named(study_name):
             _refuse_other_plan(study, plan)
             if plan.overlap is not None:
                 set_overlap(study, plan.overlap)
@@ -90,41 +79,7 @@ def unmixed_warning(models: Iterable[str]) -> str:
     )
 
 
-def import_ratings(rows: Iterable[RatingRow], *, study_name: str) -> Imported:
-    sheets = gather(rows)
-    with exclusive():
-        if study := _named(study_name):
-            if study.is_side_by_side:
-                raise BadInput(f"“{study}” is a side-by-side study: it takes votes, not ratings.")
-        else:
-            name = imported_rubric_name(study_name, sheets[0].first)
-            spec = inferred_spec(name, dimensions_of(sheets), scale_of(sheets))
-            study = create_study(study_name, Plan(rubric=save_rubric(spec, inferred=True)))
-        stored = store_ratings(study.population, sheets)
-        _keep_aside(study, Rating.objects.filter(item__population=study.pk))
-        if study.size and any(sheet.first.rater_kind == "human" for sheet in sheets):
-            recount(study, item_ids=stored.item_ids)
-        if study.waves:
-            items_rated.send(Study, population=study.population, item_ids=sorted(stored.item_ids))
-    return _report(study, stored, "rating")
-
-
-def import_votes(rows: Iterable[VoteRow], *, study_name: str) -> Imported:
-    rows = list(rows)
-    with exclusive():
-        study = _named(study_name) or create_study(study_name, Plan(kind=Study.Kind.VOTES))
-        stored = store_votes(study.population, rows)
-        _keep_aside(study, study.population.votes.all())
-    return _report(study, stored, "vote")
-
-
-def _keep_aside(study: Study, answers: QuerySet) -> None:
-    """What a rater who was set aside adds by file is set aside too."""
-    if aside := list(study.seats.filter(set_aside=True).values_list("rater", flat=True)):
-        answers.filter(rater__in=aside).update(set_aside=True)
-
-
-def _named(name: str) -> Study | None:
+def study_named(name: str) -> Study | None:
     return Study.objects.filter(name=clean_name(name, "study")).first()
 
 
@@ -133,17 +88,3 @@ def _refuse_other_plan(study: Study, plan: Plan) -> None:
     differs = plan.rubric not in (None, study.rubric) or plan.seed not in (None, study.seed)
     if differs or (plan.kind == Study.Kind.VOTES and not study.is_side_by_side):
         raise BadInput(f"“{study}” exists, with another kind, rubric or seed. Name a new study.")
-
-
-def _report(study: Study, stored: Stored, noun: str) -> Imported:
-    alone = "" if study.waves else ", a study with no outputs, where they stand alone"
-    said = [f"Added {counted(stored.added, noun)} to “{study}”{alone}."]
-    if stored.corrected:
-        said.append(f"Revised {counted(stored.corrected, noun)}.")
-    if stored.unchanged:
-        said.append(f"{counted(stored.unchanged, f'{noun} was', f'{noun}s were')} there already.")
-    if stored.outdated:
-        said.append(f"Left out {counted(stored.outdated, noun)} that a later one had corrected.")
-    if stored.foreign_gold:
-        said.append(f"Left out {counted(stored.foreign_gold, noun)} of another study's gold items.")
-    return Imported(study, said)

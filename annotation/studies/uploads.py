@@ -15,7 +15,8 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from annotation.studies.imports import import_outputs_file, import_ratings, import_votes
+from annotation.studies.answer_imports import import_ratings, import_votes
+from annotation.studies.imports import import_outputs_file
 from annotation.studies.lifecycle import Plan
 from scoring.errors import BadInput
 from scoring.evalsets.collecting import LOG

@@ -64,11 +64,13 @@ def import_outputs(
 def import_ratings(file: Path, study: StudyName) -> None:
     """Add ratings made elsewhere."""
     open_workspace()
-    from annotation.studies import imports
+    from annotation.studies import answer_imports
     from scoring.formats.ratings import read_ratings
 
     with progress_bar("Importing") as progress:
-        done = imports.import_ratings(read_ratings(file, progress=progress), study_name=study)
+        done = answer_imports.import_ratings(
+            read_ratings(file, progress=progress), study_name=study
+        )
     say(done)
 
 
@@ -76,11 +78,11 @@ def import_ratings(file: Path, study: StudyName) -> None:
 def import_votes(file: Path, study: StudyName) -> None:
     """Add side-by-side votes made elsewhere."""
     open_workspace()
-    from annotation.studies import imports
+    from annotation.studies import answer_imports
     from scoring.formats.votes import read_votes
 
     with progress_bar("Importing") as progress:
-        done = imports.import_votes(read_votes(file, progress=progress), study_name=study)
+        done = answer_imports.import_votes(read_votes(file, progress=progress), study_name=study)
     say(done)
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from annotation.studies.imports import import_outputs, import_ratings
+from annotation.studies.answer_imports import import_ratings
+from annotation.studies.imports import import_outputs
 from annotation.studies.lifecycle import Plan, open_study, set_reviewers, set_state
 from annotation.studies.models import Study
 from annotation.triage.promotion import promote

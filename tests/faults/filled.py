@@ -135,7 +135,7 @@ def _study(ids):
             for n, row in enumerate(rows[:-1])
             for name in names
         ]
-        making.imports.import_ratings(given, study_name=study.name)
+        making.answer_imports.import_ratings(given, study_name=study.name)
     rulings.rule(item, [3] * 5, note=odd("ruling"), gold=True, examples=[], by="lee")
     example = next(each for each in rated if each != item)
     rulings.rule(example, [3] * 5, note="", gold=False, examples=names[:1], by="lee")

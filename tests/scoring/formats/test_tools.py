@@ -7,7 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotation.studies.imports import import_outputs_file, import_ratings
+from annotation.studies.answer_imports import import_ratings
+from annotation.studies.imports import import_outputs_file
 from annotation.studies.lifecycle import Plan
 from scoring.errors import BadInput
 from scoring.formats import limits

@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.studies import imports
+from annotation.studies import answer_imports
 from annotation.studies.exports import export
 from scoring.errors import BadInput
 from scoring.formats.ratings import RatingRow, read_ratings
@@ -37,7 +37,7 @@ def test_a_bad_row_refuses_the_whole_file(person, bad, message):
     import_outputs(grid(2), "s")
 
     with pytest.raises(BadInput, match=message):
-        imports.import_ratings([row(3, case="c1"), bad], study_name="s")
+        answer_imports.import_ratings([row(3, case="c1"), bad], study_name="s")
 
     assert not Rating.objects.exists()
     assert not Rater.objects.filter(name="eye").exists()
@@ -47,13 +47,13 @@ def test_case_and_model_cannot_stand_for_one_of_several_samples():
     import_outputs(grid(1) * 2, "s")
 
     with pytest.raises(BadInput, match="has 2 outputs with case “c0”"):
-        imports.import_ratings([row(1)], study_name="s")
+        answer_imports.import_ratings([row(1)], study_name="s")
 
 
 def test_a_dimension_matches_whatever_its_spelling():
     import_outputs(grid(1), "s")
 
-    imports.import_ratings([row(2, "detail_richness")], study_name="s")
+    answer_imports.import_ratings([row(2, "detail_richness")], study_name="s")
 
     assert current() == [[None, None, 2, None, None]]
 
@@ -68,9 +68,9 @@ def test_a_changed_score_is_a_revision_that_the_old_file_does_not_take_back():
 
 
 def test_ratings_stand_alone_with_a_scale_and_dimensions_that_grow_file_by_file():
-    imports.import_ratings([row(0, "tone", "x"), row(1, "tone", "y")], study_name="s")
+    answer_imports.import_ratings([row(0, "tone", "x"), row(1, "tone", "y")], study_name="s")
 
-    study = imports.import_ratings([row(3, "wit", "x")], study_name="s").study
+    study = answer_imports.import_ratings([row(3, "wit", "x")], study_name="s").study
 
     assert study.rubric.spec.scale == (0, 1, 2, 3)
     assert [dimension.name for dimension in study.rubric.spec.dimensions] == ["tone", "wit"]
@@ -83,15 +83,15 @@ def test_ratings_stand_alone_with_a_scale_and_dimensions_that_grow_file_by_file(
 def test_an_export_imports_back_as_nothing_new_and_elsewhere_as_the_same(person, tmp_path, form):
     study = import_outputs(grid(2), "s", overlap=1)
     review(person("ann"), (1, None, 3, 2, 2), comment="=1+1")
-    imports.import_ratings(
+    answer_imports.import_ratings(
         [row(1, comment="flat"), row(2, "Detail richness", comment="some")], study_name="s"
     )
     path = tmp_path / f"ratings.{form}"
     path.write_bytes(b"".join(export("ratings", study, format=form, include_private=False)))
     rows = list(read_ratings(path))
 
-    again = imports.import_ratings(rows, study_name="s")
-    copy = imports.import_ratings(rows, study_name="copy").study
+    again = answer_imports.import_ratings(rows, study_name="s")
+    copy = answer_imports.import_ratings(rows, study_name="copy").study
 
     assert "Added 0 ratings" in str(again)
     path.write_bytes(b"".join(export("ratings", copy, format=form, include_private=False)))
@@ -103,7 +103,7 @@ def test_identical_votes_all_count_but_only_once_for_each_file():
     vote = VoteRow(2, "c0", "alpha-1", "beta-2", "ann", "human", "a", "", True, False)
 
     for count in (2, 2, 3):
-        imports.import_votes([vote] * count, study_name="s")
+        answer_imports.import_votes([vote] * count, study_name="s")
         assert Vote.objects.count() == count
 
 
@@ -112,23 +112,23 @@ def test_votes_must_match_a_studys_outputs():
     vote = VoteRow(5, "c0", "alpha-1", "gamma", "ann", "human", "a", "", True, False)
 
     with pytest.raises(BadInput, match='row 5, column "model_b"'):
-        imports.import_votes([vote], study_name="s")
+        answer_imports.import_votes([vote], study_name="s")
 
 
 def test_ratings_of_another_rubric_version_are_never_pooled():
     import_outputs(grid(1), "with outputs")
-    imports.import_ratings([row(1, rubric="Drawing quality v1")], study_name="alone")
+    answer_imports.import_ratings([row(1, rubric="Drawing quality v1")], study_name="alone")
 
     for study in ("with outputs", "alone"):
-        imports.import_ratings([row(2, rubric="Drawing quality v1")], study_name=study)
+        answer_imports.import_ratings([row(2, rubric="Drawing quality v1")], study_name=study)
         with pytest.raises(BadInput, match="never pooled"):
-            imports.import_ratings([row(3, rubric="Drawing quality v2")], study_name=study)
+            answer_imports.import_ratings([row(3, rubric="Drawing quality v2")], study_name=study)
 
 
 def test_a_second_file_of_votes_keeps_one_that_happens_to_match_the_first():
     votes = [VoteRow(2, f"c{n}", "alpha-1", "beta-2", "ann", "human", "a") for n in range(7)]
 
     for file in (votes[:4], votes[3:], votes[3:], votes[:4]):
-        imports.import_votes(file, study_name="s")
+        answer_imports.import_votes(file, study_name="s")
 
     assert Vote.objects.count() == 8

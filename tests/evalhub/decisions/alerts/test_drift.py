@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from django.utils import timezone
 
-from annotation.studies.imports import import_ratings
+from annotation.studies.answer_imports import import_ratings
 from evalhub.decisions.alerts import raising, runs, schedule
 from evalhub.decisions.alerts.models import Alert, Check, Chore
 from evalhub.decisions.rollouts import aliases
