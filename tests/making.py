@@ -3,8 +3,10 @@
 from annotation.review import dealing, saving
 from annotation.studies import answer_imports, imports
 from annotation.studies.lifecycle import Plan
+from annotation.studies.models import Study
 from scoring.formats.outputs import OutputRow
 from scoring.formats.ratings import RatingRow
+from scoring.ratings.rubrics import default_rubric
 
 DIMENSIONS = (
     "Structural correctness",
@@ -34,6 +36,9 @@ def grid(cases=3, models=("alpha-1", "beta-2"), first=0):
 
 
 def import_outputs(rows, study="spot check", set_name=None, **plan):
+    """Texts too get the rubric for drawings, whose DIMENSIONS the other helpers score."""
+    if not Study.objects.filter(name=study).exists():
+        plan.setdefault("rubric", default_rubric())
     empty = {"kind": "svg", "expect": {}, "tags": {}}
     empty |= dict.fromkeys(("item", "sample", "latency_ms", "cost_usd"))
     rows = [OutputRow(row=number, **empty | row) for number, row in enumerate(rows, 2)]

@@ -56,7 +56,7 @@ def import_outputs(
             if plan.overlap is not None:
                 set_overlap(study, plan.overlap)
         else:
-            study = create_study(study_name, plan)
+            study = create_study(study_name, plan, stored.output_ids)
         wave = extend(study, output_ids=stored.output_ids, cases=plan.cases)
     said = [f"Stored {counted(len(stored.new), 'output')} in {counted(len(stored.runs), 'run')}."]
     if stored.reused:

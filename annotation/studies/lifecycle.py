@@ -13,7 +13,7 @@ from scoring.db import batches, exclusive, insert_rows
 from scoring.errors import BadInput
 from scoring.names import clean_name
 from scoring.ratings.models import Item, Population, Rater, Rubric
-from scoring.ratings.rubrics import default_rubric
+from scoring.ratings.rubrics import rubric_for
 from scoring.runs.models import Output
 from scoring.signals import items_rated
 
@@ -46,12 +46,13 @@ def default_overlap(reviewers: Sequence[Rater] = ()) -> int:
     return 1 if people == 1 else DEFAULT_OVERLAP
 
 
-def create_study(name: str, plan: Plan) -> Study:
+def create_study(name: str, plan: Plan, output_ids: Iterable[int] = ()) -> Study:
+    """It is empty. `output_ids` are those to come, which choose a rubric if the plan has none."""
     name = clean_name(name, "study")
     if Study.objects.filter(name=name).exists():
         raise BadInput(f"A study named “{name}” exists already.")
     study = Study.objects.create(
-        population=Population.objects.create(rubric=plan.rubric or default_rubric()),
+        population=Population.objects.create(rubric=plan.rubric or rubric_for(output_ids)),
         name=name,
         kind=plan.kind,
         seed=secrets.randbelow(10**6) if plan.seed is None else plan.seed,
@@ -64,8 +65,9 @@ def create_study(name: str, plan: Plan) -> Study:
 
 @exclusive()
 def open_study(name: str, outputs: QuerySet[Output], plan: Plan) -> Study:
-    study = create_study(name, plan)
-    extend(study, output_ids=outputs.values_list("id", flat=True), cases=plan.cases)
+    output_ids = list(outputs.values_list("id", flat=True))
+    study = create_study(name, plan, output_ids)
+    extend(study, output_ids=output_ids, cases=plan.cases)
     if not study.size:
         lack = "two models' drawings of one case" if study.is_side_by_side else "a drawing to show"
         raise BadInput(f"There is nothing to review: the sample doesn't hold {lack}.")

@@ -1,15 +1,17 @@
 import json
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 
-from scoring.db import exclusive
+from scoring.db import batches, exclusive
 from scoring.errors import BadInput
 from scoring.formats.rubrics import Dimension, Level, RubricSpec, rubric_from_yaml
 from scoring.names import clean_name
 from scoring.ratings.models import Rubric
+from scoring.runs.models import Output
 
-DEFAULT_FILE = Path(__file__).with_name("default_rubric.yaml")
+BUILT_IN = {"svg": "default_rubric.yaml", "text": "text_rubric.yaml"}  # By the kind of case.
 
 
 @exclusive()
@@ -28,10 +30,29 @@ def save_rubric(spec: RubricSpec, *, by: str = "", inferred: bool = False) -> Ru
     )
 
 
-def default_rubric() -> Rubric:
-    """The newest version of the rubric that evalhub comes with."""
-    spec = rubric_from_yaml(DEFAULT_FILE.read_bytes())
-    return Rubric.objects.filter(name=spec.name).order_by("-number").first() or save_rubric(spec)
+def default_rubric(kind: str = "svg") -> Rubric:
+    """The newest version of a built-in rubric. The first use stores all, so lists offer them."""
+    stored = {
+        each: Rubric.objects.filter(name=spec.name).order_by("-number").first() or save_rubric(spec)
+        for each, spec in _built_in().items()
+    }
+    return stored[kind]
+
+
+@cache
+def _built_in() -> dict[str, RubricSpec]:
+    folder = Path(__file__).parent
+    return {kind: rubric_from_yaml((folder / name).read_bytes()) for kind, name in BUILT_IN.items()}
+
+
+def rubric_for(output_ids: Iterable[int]) -> Rubric:
+    """The built-in rubric for texts if the outputs are all texts, and else that for drawings."""
+    kind = "svg"
+    for batch in batches(output_ids):
+        if Output.objects.filter(pk__in=batch).exclude(case__kind="text").exists():
+            return default_rubric()
+        kind = "text"
+    return default_rubric(kind)
 
 
 def find_rubric(reference: str) -> Rubric:

@@ -173,7 +173,8 @@ def test_a_judges_own_model_is_known_from_its_snapshot_and_not_its_name():
 
 
 def test_a_killed_command_finishes_on_restart_and_repeats_only_calls_in_flight(workspace):
-    workspace.run("import", "outputs", workspace.write("o.jsonl", texts(["m"])), "--study", "s")
+    outputs = workspace.write("o.jsonl", texts(["m"]))
+    workspace.run("import", "outputs", outputs, "--study", "s", "--rubric", "Drawing quality")
     command = ("judge", "--study", "s", "--judge", "eye")
     with ModelServer(lambda call: Answer(answer(2), delay=600)) as server:
         configure(workspace.folder / "evalhub.toml", server.url)

@@ -13,10 +13,10 @@ def test_text_cases_are_run_checked_and_judged_against_their_expected_answer(ser
     publish_set(2, kind="text", expect={"number": {"value": 72, "tolerance": 0.5}})
     save_rubric(inferred_spec("answers", ["Right"], [0, 1]))
     server.reply = lambda call: "It is 27."
-    for terms in (into_study("texts", "answers"), into_study("by default")):
+    for terms in (into_study("texts", "answers"), into_study("drawn", "Drawing quality")):
         launching.run_now(launching.plan("core", "vision"), by="lee", **terms)
     study = Study.objects.get(name="texts")
-    assert "is for drawings" in plan(Study.objects.get(name="by default"), "eye").warning
+    assert "is for drawings" in plan(Study.objects.get(name="drawn"), "eye").warning
     assert not plan(study, "eye").warning
 
     server.reply = lambda call: '{"Right": {"reason": "It is not 72.", "score": 0}}'
