@@ -97,7 +97,7 @@ else:
                 # A writer takes the lock at the start, and waits for it, instead of failing midway.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 60,
-                # FULL: an acknowledged rating survives a power cut too.
+                # FULL: whatever was acknowledged survives a power cut too.
                 "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
             },
         }

@@ -1,15 +1,18 @@
 """Writing quickly and one at a time, on any database."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from pathlib import Path
 from typing import Any, TypeVar
 
 from django.db import connection, models, transaction
 
 T = TypeVar("T")
 WRITER_LOCK = 0x6576616C  # Any number would do, if every process uses the same.
+_flush = getattr(os, "fdatasync", os.fsync)
 
 
 @contextmanager
@@ -19,11 +22,36 @@ def exclusive() -> Iterator[None]:
     SQLite's IMMEDIATE transactions are that already. PostgreSQL gets one advisory lock, which
     makes the two behave alike and leaves no order of row locks to get wrong.
     """
-    with transaction.atomic():
+    with _synced_afterwards(), transaction.atomic():
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(%s)", [WRITER_LOCK])
         yield
+
+
+@contextmanager
+def _synced_afterwards() -> Iterator[None]:
+    """Wait for the disk after giving up SQLite's lock, so that the next writer works meanwhile.
+
+    FULL differs from NORMAL only by syncing the log at each commit, which is done here instead.
+    So when this returns, the commit survives a power cut all the same.
+    """
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield
+        return
+    _pragma("synchronous = NORMAL")
+    try:
+        yield
+    finally:
+        _pragma("synchronous = FULL")
+    _, _, file = _pragma("database_list")
+    with Path(f"{file}-wal").open("rb+", buffering=0) as log:
+        _flush(log.fileno())
+
+
+def _pragma(statement: str) -> Any:
+    with connection.cursor() as cursor:
+        return cursor.execute(f"PRAGMA {statement}").fetchone()
 
 
 def batches(values: Iterable[T], size: int = 900) -> Iterator[list[T]]:
