@@ -1,25 +1,19 @@
-"""The `evalhub` program. Commands import what they need when they run, so it starts at once."""
+"""The `evalhub` program."""
 
 import sys
+from importlib import import_module
 
 import typer
 
-from evalhub.cli import (
-    analysis,
-    backups,
-    calling,
-    collecting,
-    decisions,
-    drawings,
-    failures,
-    rollouts,
-    server,
-    sets,
-    studies,
-    tokens,
-    transfer,
-)
 from scoring.errors import BadInput
+
+# The files in commands/, in the order in which help lists them.
+COMMANDS = (
+    *("demo", "serve", "worker", "user", "token", "activity", "backup", "restore"),
+    *("import_", "export", "set", "collect", "probes", "run", "runs", "score"),
+    *("study", "judge", "judges", "agreement", "rank", "failures"),
+    *("compare", "screen", "gate", "baseline", "rollout", "alias", "routing", "alerts"),
+)
 
 app = typer.Typer(
     help="Blind review, agreement audits and versioned eval sets for choosing an LLM.",
@@ -28,11 +22,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (
-    *(server, transfer, studies, analysis, drawings, failures, sets, collecting),
-    *(calling, decisions, rollouts, tokens, backups),
-):
-    app.add_typer(module.app)
+for name in COMMANDS:
+    app.add_typer(import_module(f"evalhub.cli.commands.{name}").app)
 
 
 def main() -> None:

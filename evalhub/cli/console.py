@@ -4,9 +4,8 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -16,19 +15,6 @@ if TYPE_CHECKING:
     from scoring.stats.estimates import Estimate
 
 ACTOR = "the command line"  # Who the record names for what a command did.
-
-
-class Format(StrEnum):
-    csv = "csv"
-    jsonl = "jsonl"
-
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
-StudyName = Annotated[str, typer.Option("--study", metavar="NAME")]
-AnyStudy = Annotated[str | None, typer.Option("--study", metavar="NAME")]
-SetName = Annotated[str, typer.Option("--set", metavar="NAME")]
-TableFormat = Annotated[Format, typer.Option("--format")]
-Private = Annotated[bool, typer.Option("--include-private", help="Include private cases.")]
 
 
 def group(parent: typer.Typer, name: str, help: str) -> typer.Typer:
@@ -60,6 +46,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def print_rows(fields: Sequence[str], rows: Iterable[Sequence[object]], as_json: bool) -> None:
+    if as_json:
+        print_json([dict(zip(fields, row, strict=True)) for row in rows])
+    else:
+        print_table(fields, (["-" if cell is None else cell for cell in row] for row in rows))
 
 
 def figure(value: float | None) -> str:

@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from evalhub.cli import app, collecting, set_cases, set_reports, sets, transfer
+from evalhub.cli import app
 from scoring.errors import BadInput
 from tests.making import svg
 from tests.making_sets import answer, case, contents, draft, logged, published
@@ -14,8 +14,7 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def run(monkeypatch, tmp_path):
     """Runs a command in this process, on the test's database."""
-    for module in (collecting, set_cases, set_reports, sets, transfer):
-        monkeypatch.setattr(module, "open_workspace", lambda: None)
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "tests.settings")  # Commands set another.
     monkeypatch.chdir(tmp_path)
 
     def command(line, *more):

@@ -5,7 +5,14 @@ from typing import Annotated
 
 import typer
 
-from evalhub.cli.console import AsJson, group, print_json, print_table, say
+from evalhub.cli.console import (
+    group,
+    print_rows,
+    say,
+)
+from evalhub.cli.options import (
+    AsJson,
+)
 from evalhub.workspace import open_workspace
 
 app = typer.Typer()
@@ -20,28 +27,25 @@ class State(StrEnum):
 
 @commands.command("list")
 def list_studies(as_json: AsJson = False) -> None:
-    """Each study, and how far it is."""
+    """List studies, and how far each is."""
     open_workspace()
     from annotation.studies.models import Study
 
     fields = ("name", "kind", "state", "overlap", "answered", "needed")
-    rows = [[getattr(study, field) for field in fields] for study in Study.objects.order_by("pk")]
-    if as_json:
-        print_json([dict(zip(fields, row, strict=True)) for row in rows])
-    else:
-        print_table(fields, rows)
+    rows = ([getattr(study, field) for field in fields] for study in Study.objects.order_by("pk"))
+    print_rows(fields, rows, as_json)
 
 
 @commands.command()
 def change(
-    name: str,
-    state: State | None = None,
-    overlap: Annotated[int | None, typer.Option(min=1)] = None,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The study.")],
+    state: Annotated[State | None, typer.Option(help="Only an open study deals.")] = None,
+    overlap: Annotated[int | None, typer.Option(min=1, help="People for each output.")] = None,
     cases: Annotated[
         int | None, typer.Option(min=1, help="Grow the sample to so many cases.")
     ] = None,
 ) -> None:
-    """Pause, close, reopen or extend a study, or change its overlap."""
+    """Change a study's state, overlap or sample size."""
     open_workspace()
     from annotation.studies import lifecycle
     from annotation.studies.models import Study

@@ -1,20 +1,26 @@
-"""`evalhub compare`. Given a file, it needs no workspace and stores nothing."""
+"""`evalhub compare`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evalhub.cli.analysis import AnyFile, Html, file_or_study, parse_scale
 from evalhub.cli.console import (
-    AnyStudy,
-    AsJson,
     plain,
     print_json,
     print_table,
     progress_bar,
     with_interval,
     write_file,
+)
+from evalhub.cli.options import (
+    AnyFile,
+    AnyStudy,
+    AsJson,
+    Html,
+    Scale,
+    file_or_study,
+    parse_scale,
 )
 from evalhub.workspace import open_workspace
 from scoring.errors import BadInput
@@ -38,9 +44,7 @@ def compare(
     judge: Annotated[
         str | None, typer.Option(metavar="NAME", help="Use its scores, corrected by people's.")
     ] = None,
-    scale: Annotated[
-        str | None, typer.Option(metavar="1,2,3", help="Every level of a file's scale.")
-    ] = None,
+    scale: Scale = None,
     metric: Annotated[
         str | None, typer.Option(metavar="NAME", help="The one to decide on, and show in full.")
     ] = None,
@@ -48,7 +52,7 @@ def compare(
     as_json: AsJson = False,
     html: Html = None,
 ) -> None:
-    """Model means and paired tests, from ratings or outputs."""
+    """Compare models by their means and paired tests."""
     from evalhub.decisions.compare import as_json as json_form
     from evalhub.decisions.compare.comparison import Comparison
     from evalhub.decisions.compare.decision import decide

@@ -4,25 +4,32 @@ from typing import Annotated
 
 import typer
 
-from evalhub.cli.console import ACTOR, AsJson, group, print_json, print_table, say
+from evalhub.cli.console import (
+    ACTOR,
+    group,
+    print_rows,
+    say,
+)
+from evalhub.cli.options import (
+    AsJson,
+    RunNumber,
+)
 from evalhub.workspace import open_workspace
 
 app = typer.Typer()
-commands = group(app, "alerts", "Drift: scheduled re-runs, and the alerts that they raise.")
+commands = group(app, "alerts", "Check for drift, and work its alerts.")
 
 
 @commands.command("list")
 def list_alerts(as_json: AsJson = False) -> None:
-    """The open alerts."""
+    """List the open alerts."""
     open_workspace()
     from evalhub.decisions.alerts.models import Alert
 
     fields = ("id", "kind", "sentence")
-    found = Alert.objects.open().order_by("pk")
-    if as_json:
-        print_json(list(found.values(*fields)))
-    elif found:
-        print_table(fields, found.values_list(*fields))
+    rows = Alert.objects.open().order_by("pk").values_list(*fields)
+    if rows or as_json:
+        print_rows(fields, rows, as_json)
     else:
         say("No alert is open.")
 
@@ -32,7 +39,10 @@ def check(
     rerun: Annotated[bool, typer.Option("--rerun", help="Re-run even what is not due.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Do what is due, with no server: re-runs, checks and webhooks. Then list the alerts."""
+    """Do the re-runs, checks and webhooks that are due.
+
+    It needs no server, and then lists the open alerts.
+    """
     open_workspace()
     from evalhub.decisions.alerts import schedule
 
@@ -41,7 +51,9 @@ def check(
 
 
 @commands.command()
-def dismiss(pk: Annotated[int, typer.Argument(metavar="ID")]) -> None:
+def dismiss(
+    pk: Annotated[int, typer.Argument(metavar="ID", help="From `evalhub alerts list`.")],
+) -> None:
     """Close an alert."""
     open_workspace()
     from evalhub.decisions.alerts import raising
@@ -50,7 +62,7 @@ def dismiss(pk: Annotated[int, typer.Argument(metavar="ID")]) -> None:
 
 
 @commands.command()
-def accept(run: Annotated[int, typer.Argument(metavar="RUN")]) -> None:
+def accept(run: RunNumber) -> None:
     """Make a run the new normal for its alias and set."""
     open_workspace()
     from evalhub.decisions.alerts import runs

@@ -1,4 +1,4 @@
-"""`evalhub import` and `evalhub export`."""
+"""`evalhub import`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,25 +7,25 @@ import typer
 
 from evalhub.cli.console import (
     ACTOR,
-    AnyStudy,
-    Format,
-    Private,
-    SetName,
-    StudyName,
-    TableFormat,
     group,
-    print_bytes,
     progress_bar,
     say,
+)
+from evalhub.cli.options import (
+    Rubric,
+    SetName,
+    StudyName,
 )
 from evalhub.workspace import open_workspace
 
 app = typer.Typer()
-imports = group(app, "import", "Read a file into the workspace: all of it, or none.")
-exports = group(app, "export", "Print data in the form that import reads.")
+commands = group(app, "import", "Read a file into the workspace: all of it, or none.")
 
 
-@imports.command("outputs")
+Table = Annotated[Path, typer.Argument(help="CSV, TSV, xlsx, JSON or JSON Lines.")]
+
+
+@commands.command("outputs")
 def import_outputs(
     file: Annotated[
         Path, typer.Argument(help="A table, or a folder or zip of MODEL/CASE.svg files.")
@@ -40,7 +40,7 @@ def import_outputs(
         int | None, typer.Option(min=1, help="Review a sample of so many cases.")
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, max=2**53, help="The sample's seed.")] = None,
-    rubric: Annotated[str | None, typer.Option(metavar="NAME[@N]")] = None,
+    rubric: Rubric = None,
     side_by_side: Annotated[
         bool, typer.Option("--side-by-side", help="Ask for votes on pairs.")
     ] = False,
@@ -60,8 +60,8 @@ def import_outputs(
     say(done)
 
 
-@imports.command("ratings")
-def import_ratings(file: Path, study: StudyName) -> None:
+@commands.command("ratings")
+def import_ratings(file: Table, study: StudyName) -> None:
     """Add ratings made elsewhere."""
     open_workspace()
     from annotation.studies import answer_imports
@@ -74,8 +74,8 @@ def import_ratings(file: Path, study: StudyName) -> None:
     say(done)
 
 
-@imports.command("votes")
-def import_votes(file: Path, study: StudyName) -> None:
+@commands.command("votes")
+def import_votes(file: Table, study: StudyName) -> None:
     """Add side-by-side votes made elsewhere."""
     open_workspace()
     from annotation.studies import answer_imports
@@ -86,8 +86,8 @@ def import_votes(file: Path, study: StudyName) -> None:
     say(done)
 
 
-@imports.command("cases")
-def import_cases(file: Path, set_name: SetName) -> None:
+@commands.command("cases")
+def import_cases(file: Table, set_name: SetName) -> None:
     """Add cases to a set's draft."""
     open_workspace()
     from scoring.evalsets.drafts import add_cases
@@ -98,8 +98,12 @@ def import_cases(file: Path, set_name: SetName) -> None:
     say(done)
 
 
-@imports.command("rubric")
-def import_rubric(file: typer.FileBinaryRead) -> None:
+@commands.command("rubric")
+def import_rubric(
+    file: Annotated[
+        typer.FileBinaryRead, typer.Argument(help="As `evalhub export rubric` prints it.")
+    ],
+) -> None:
     """Add a rubric, or its next version, from YAML."""
     open_workspace()
     from scoring.formats.limits import RUBRIC_BYTES
@@ -107,57 +111,3 @@ def import_rubric(file: typer.FileBinaryRead) -> None:
     from scoring.ratings.rubrics import save_rubric
 
     say(f"Saved as {save_rubric(rubric_from_yaml(file.read(RUBRIC_BYTES + 1)), by=ACTOR)}.")
-
-
-def export_study(
-    context: typer.Context,
-    study: AnyStudy = None,
-    format: TableFormat = Format.csv,
-    include_private: Private = False,
-) -> None:
-    open_workspace()
-    from annotation.studies.exports import export
-    from annotation.studies.lifecycle import find_study
-    from scoring.judges.halves import veil
-
-    chosen = find_study(study) if study else None
-    what = context.info_name or ""
-    if what != "outputs" and (tuned := sorted(veil().raters)):
-        say(f"Until the tuning ends, the held-out {what} of {', '.join(tuned)} are left out.")
-    print_bytes(
-        export(what, chosen, format=format.value, include_private=include_private, by=ACTOR)
-    )
-
-
-for what in ("ratings", "votes", "outputs"):
-    exports.command(what, help=f"Print the {what} of one study, or of all.")(export_study)
-
-
-@exports.command("cases")
-def export_cases(
-    set_name: Annotated[str, typer.Option("--set", metavar="NAME[@N]")],
-    format: TableFormat = Format.csv,
-    include_private: Private = False,
-) -> None:
-    """Print a version's cases: by default, the newest published one's."""
-    open_workspace()
-    from scoring.evalsets.exporting import export_cases
-    from scoring.evalsets.versions import find_version
-
-    version = find_version(set_name)
-    print_bytes(
-        export_cases(version, format=format.value, include_private=include_private, by=ACTOR)
-    )
-
-
-@exports.command("rubric")
-def export_rubric(name: Annotated[str | None, typer.Argument(metavar="[NAME[@N]]")] = None) -> None:
-    """Print a rubric as YAML: by default, the one that evalhub comes with."""
-    open_workspace()
-    from scoring.evalsets.exporting import record_export
-    from scoring.formats.rubrics import rubric_to_yaml
-    from scoring.ratings.rubrics import default_rubric, find_rubric
-
-    rubric = find_rubric(name) if name else default_rubric()
-    record_export(f"the rubric {rubric}", by=ACTOR)
-    print_bytes([rubric_to_yaml(rubric.spec).encode()])

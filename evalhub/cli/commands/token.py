@@ -4,11 +4,21 @@ from typing import Annotated
 
 import typer
 
-from evalhub.cli.console import ACTOR, AsJson, group, print_json, print_table, say
+from evalhub.cli.console import (
+    ACTOR,
+    group,
+    print_json,
+    print_table,
+    say,
+)
+from evalhub.cli.options import (
+    AsJson,
+)
 from evalhub.workspace import open_workspace
 
 app = typer.Typer()
 commands = group(app, "token", "Make, list and revoke tokens for the API.")
+
 SCOPES = "read, write, run, release, private, review, app or metrics. Repeat it, or use commas."
 
 
@@ -32,7 +42,7 @@ def create(
 
 @commands.command("list")
 def list_tokens(as_json: AsJson = False) -> None:
-    """Every token, newest first."""
+    """List tokens, the newest first."""
     open_workspace()
     from evalhub.api import tokens
 
@@ -53,7 +63,9 @@ def list_tokens(as_json: AsJson = False) -> None:
 
 
 @commands.command()
-def revoke(pk: Annotated[int, typer.Argument(metavar="ID")]) -> None:
+def revoke(
+    pk: Annotated[int, typer.Argument(metavar="ID", help="From `evalhub token list`.")],
+) -> None:
     """Stop a token at once, for good."""
     open_workspace()
     from evalhub.api import tokens

@@ -5,11 +5,21 @@ from typing import Annotated
 
 import typer
 
-from evalhub.cli.console import AsJson, group, plain, print_json, print_table, progress_bar, say
+from evalhub.cli.console import (
+    group,
+    plain,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+)
+from evalhub.cli.options import (
+    AsJson,
+)
 from evalhub.workspace import home, open_workspace
 
 app = typer.Typer()
-commands = group(app, "routing", "Rules that choose an alias for each request.")
+commands = group(app, "routing", "Try rules that choose an alias for each request.")
 
 
 @commands.command()
@@ -20,7 +30,10 @@ def replay(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """What the rules would have cost and scored on existing runs. It calls no model."""
+    """Show what the rules would have cost and scored.
+
+    It reads existing runs, and calls no model.
+    """
     open_workspace()
     from evalhub.decisions.routing import figures, runs
     from evalhub.decisions.routing.rules import configured, read_draft_file

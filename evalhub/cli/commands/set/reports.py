@@ -7,19 +7,22 @@ import typer
 
 from evalhub.cli.console import (
     ACTOR,
-    AsJson,
-    Private,
     print_json,
     print_table,
     progress_bar,
     say,
     with_interval,
 )
-from evalhub.cli.set_cases import Reference
+from evalhub.cli.options import (
+    AsJson,
+    Private,
+    Reference,
+)
 from evalhub.workspace import open_workspace
 from scoring.names import counted
 
 app = typer.Typer()
+
 THIN = "under 20 cases"
 
 
@@ -32,7 +35,7 @@ def coverage(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Counts over the first two tags, and the thin cells over all of them."""
+    """Count cases by their tags, and list the thin cells."""
     open_workspace()
     from scoring.evalsets.coverage import coverage, describe
     from scoring.evalsets.generating import templates_for
@@ -74,7 +77,10 @@ def coverage(
 
 @app.command()
 def health(reference: Reference, include_private: Private = False, as_json: AsJson = False) -> None:
-    """Size, shares, rotation, worn-out cases, and each model's public-private gap."""
+    """Check a version's size, shares, age and secrecy.
+
+    It also finds worn-out cases, and each model's public-private gap.
+    """
     open_workspace()
     from scoring.evalsets.exporting import releasable
     from scoring.evalsets.health import health
@@ -120,7 +126,7 @@ def health(reference: Reference, include_private: Private = False, as_json: AsJs
 def regressions(
     reference: Reference, include_private: Private = False, as_json: AsJson = False
 ) -> None:
-    """Each regression case's lineage, and which models now pass it."""
+    """List regression cases, and which models now pass them."""
     open_workspace()
     from annotation.triage.regressions import export_rows
     from scoring.evalsets.versions import find_version

@@ -1,53 +1,61 @@
-"""`evalhub rollout` and `evalhub alias`; with them, `evalhub routing` and `evalhub alerts`."""
+"""`evalhub rollout`."""
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evalhub.cli import alerts, routing
-from evalhub.cli.console import ACTOR, AsJson, group, plain, print_json, print_table, say
+from evalhub.cli.console import (
+    ACTOR,
+    group,
+    plain,
+    print_json,
+    print_table,
+)
+from evalhub.cli.options import (
+    AsJson,
+)
 from evalhub.workspace import home, open_workspace
 
 if TYPE_CHECKING:
     from evalhub.decisions.rollouts.models import Rollout
-    from scoring.providers import Config
 
 app = typer.Typer()
-commands = group(app, "rollout", "Try a candidate on some users, then ship it or roll it back.")
-alias_commands = group(app, "alias", "What aliases mean in production.")
-app.add_typer(routing.app)
-app.add_typer(alerts.app)
-Id = Annotated[int, typer.Argument(metavar="ID")]
+commands = group(app, "rollout", "Try a candidate on some users; ship it or roll it back.")
+
+Id = Annotated[int, typer.Argument(metavar="ID", help="From `evalhub rollout list`.")]
 Override = Annotated[str, typer.Option(metavar="REASON", help="Go on all the same, on record.")]
-
-
-def _open() -> "Config":
-    open_workspace()
-    from scoring.providers import load_config
-
-    return load_config(home())
 
 
 @commands.command()
 def start(
     candidate: Annotated[str, typer.Argument(help="A run: its id, alias or snapshot.")],
     alias: Annotated[str, typer.Option(help="The alias that applications ask for.")],
-    steps: Annotated[str | None, typer.Option(help="Percentages. [default: 5,25,50]")] = None,
-    step_users: Annotated[int | None, typer.Option(help="New users. [default: 200]")] = None,
-    step_hours: Annotated[float | None, typer.Option(help="[default: 24]")] = None,
+    steps: Annotated[
+        str | None, typer.Option(help="The candidate's percentages of users; by default, 5,25,50.")
+    ] = None,
+    step_users: Annotated[
+        int | None, typer.Option(help="New users that a step waits for; by default, 200.")
+    ] = None,
+    step_hours: Annotated[
+        float | None, typer.Option(help="Hours that a step lasts; by default, 24.")
+    ] = None,
     guard: Annotated[
         list[str] | None,
-        typer.Option(help="Such as success=-0.02, latency_ms=+20%, success=higher, cost_usd=off."),
+        typer.Option(
+            metavar="METRIC=LIMIT",
+            help="Such as success=-0.02, latency_ms=+20%, latency_over_2000ms=+0.01, "
+            "success=higher or cost_usd=off.",
+        ),
     ] = None,
     manual: Annotated[bool, typer.Option("--manual", help="Don't ramp or ship by itself.")] = False,
     override: Override = "",
     as_json: AsJson = False,
 ) -> None:
     """Start from a run that has passed the gate."""
-    config = _open()
+    open_workspace()
     from evalhub.decisions.gate.baselines import find_run
     from evalhub.decisions.rollouts import steering
+    from scoring.providers import load_config
 
     usual = steering.Plan()
     plan = steering.Plan(
@@ -58,12 +66,14 @@ def start(
         automatic=not manual,
     )
     run = find_run(candidate)
-    _print(steering.start(alias, run, plan, config, override=override, by=ACTOR), as_json)
+    _print(
+        steering.start(alias, run, plan, load_config(home()), override=override, by=ACTOR), as_json
+    )
 
 
 @commands.command("list")
 def list_rollouts(as_json: AsJson = False) -> None:
-    """Every rollout, the newest first."""
+    """List rollouts, the newest first."""
     open_workspace()
     from evalhub.decisions.rollouts import models, report
 
@@ -77,7 +87,7 @@ def list_rollouts(as_json: AsJson = False) -> None:
 
 @commands.command()
 def show(pk: Id, as_json: AsJson = False) -> None:
-    """The evidence so far. Look as often as you like."""
+    """Show the evidence so far. Look as often as you like."""
     open_workspace()
     from evalhub.decisions.rollouts import steering
 
@@ -92,12 +102,14 @@ def advance(pk: Id, as_json: AsJson = False) -> None:
 
 @commands.command()
 def ship(pk: Id, override: Override = "", as_json: AsJson = False) -> None:
-    """Move the alias to the candidate, once every guardrail holds."""
+    """Move the alias to the candidate, if its guardrails hold."""
     _steer(pk, "ship", override, as_json)
 
 
 @commands.command()
-def rollback(pk: Id, why: str = "", as_json: AsJson = False) -> None:
+def rollback(
+    pk: Id, why: Annotated[str, typer.Option(help="For the record.")] = "", as_json: AsJson = False
+) -> None:
     """Give every user the control again."""
     _steer(pk, "roll_back", why, as_json)
 
@@ -123,42 +135,3 @@ def _print(rollout: "Rollout", as_json: bool) -> None:
     if rollout.is_running:
         lines += steering.waits_for(rollout, evidence) or ["It is ready for its next step."]
     return print(plain("\n".join(lines)))
-
-
-@alias_commands.command("list")
-def list_aliases(as_json: AsJson = False) -> None:
-    """What each alias means for users outside a rollout."""
-    config = _open()
-    from evalhub.decisions.rollouts import aliases
-
-    found = aliases.listed(config)
-    if as_json:
-        print_json([{"alias": each.alias, **asdict(each.target)} for each in found])
-    else:
-        rows = (
-            (each.alias, each.target.snapshot, each.move.why if each.move else "") for each in found
-        )
-        print_table(["alias", "snapshot", "moved because"], rows)
-
-
-@alias_commands.command()
-def resolve(alias: str, user: Annotated[str, typer.Option()]) -> None:
-    """The snapshot and parameters that one user gets, as JSON."""
-    config = _open()
-    from evalhub.decisions.rollouts import aliases
-
-    print_json(asdict(aliases.resolve(alias, user, config)))
-
-
-@alias_commands.command()
-def move(
-    alias: str,
-    why: Annotated[str, typer.Option(help="For the record.")],
-    to: Annotated[str | None, typer.Option(help="A model; without it, undo the last move.")] = None,
-) -> None:
-    """Move an alias at once, for all its users."""
-    config = _open()
-    from evalhub.decisions.rollouts import aliases
-
-    moved = aliases.move(alias, to, config, why=why, by=ACTOR)
-    say(f"“{alias}” now means {moved.after['snapshot']}.")

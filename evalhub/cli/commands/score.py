@@ -1,8 +1,8 @@
-"""`evalhub score` and `evalhub probes`. Neither needs a workspace."""
+"""`evalhub score`."""
 
 import json
 import sys
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
@@ -10,10 +10,17 @@ from typing import Annotated, Any
 
 import typer
 
-from evalhub.cli.console import AsJson, plain, print_bytes, print_table, progress_bar
+from evalhub.cli.console import (
+    print_table,
+    progress_bar,
+)
+from evalhub.cli.options import (
+    AsJson,
+)
 from scoring.errors import BadInput
 
 app = typer.Typer()
+
 MARKS = {"pass": "pass", "fail": "FAIL", "not_measured": "-"}
 
 
@@ -27,20 +34,20 @@ def score(
     file: Annotated[Path, typer.Argument(help="An outputs file, an .svg or a folder.")],
     as_json: AsJson = False,
     render_to: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write DIR/1.png, ...")
+        Path | None,
+        typer.Option(metavar="DIR", help="Write each row's picture, as DIR/1.png and so on."),
     ] = None,
     portability: Annotated[
         bool, typer.Option("--portability", help="Also draw with CairoSVG.")
     ] = False,
-    renderer: Renderer = Renderer.resvg,
+    renderer: Annotated[Renderer, typer.Option(help="What draws the pictures.")] = Renderer.resvg,
     workers: Annotated[
         int | None, typer.Option(min=1, help="Processes; by default, one a core.")
     ] = None,
 ) -> None:
-    """A seven-line scorecard for each drawing, and the checks of each text case."""
+    """Score drawings on seven lines, and check text replies."""
     from scoring.formats.outputs import read_outputs
-    from scoring.svg.scorecard.batch import Task, score_all
-    from scoring.text.card import text_card
+    from scoring.runs.file_scores import score_rows
 
     # A first pass refuses a bad file before anything is printed.
     total = sum(1 for _ in read_outputs(file, need_prompts=False))
@@ -49,30 +56,14 @@ def score(
             render_to.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise BadInput(f"Can't write to {render_to}: {error.strerror}.") from error
-    waiting: deque[dict[str, Any]] = deque()  # In the file's order. Text is checked at once.
-
-    def tasks() -> Iterator[Task]:
-        for number, row in enumerate(read_outputs(file, need_prompts=False), 1):
-            names = {"case": row.case, "model": row.model}
-            if row.kind == "text":
-                waiting.append(names | text_card(row.output, row.expect))
-            else:
-                waiting.append(names)
-                yield Task(row.output, row.expect, render_to and render_to / f"{number}.png")
-
-    def results() -> Iterator[dict[str, Any]]:
-        cards = score_all(
-            tasks(), workers=workers, portability=portability, renderer=renderer.value
-        )
-        for card in cards:
-            while "checks" in waiting[0]:
-                yield waiting.popleft()
-            yield waiting.popleft() | card.as_json()
-        yield from waiting
+    rows = read_outputs(file, need_prompts=False)
+    cards = score_rows(
+        rows, render_to, workers=workers, portability=portability, renderer=renderer.value
+    )
 
     def reporting() -> Iterator[dict[str, Any]]:
         with progress_bar("Scoring") as progress:
-            for done, result in enumerate(results(), 1):
+            for done, result in enumerate(cards, 1):
                 progress(done / total)
                 yield result
 
@@ -104,23 +95,5 @@ def _print_cards(cards: Iterable[dict[str, Any]]) -> None:
         return print_table(["line", "status", "why"], whys + extra)
     keys = list(dict.fromkeys(key for key, _ in tally))
     passed = [f"{tally[key, 'pass']}/{tally[key, 'pass'] + tally[key, 'FAIL']}" for key in keys]
-    table = [
-        [plain(case), model, *(marks.get(k, "-") for k in keys)] for case, model, marks in rows
-    ]
+    table = [[case, model, *(marks.get(k, "-") for k in keys)] for case, model, marks in rows]
     return print_table(["case", "model", *keys], [*table, ["passed/measured", "", *passed]])
-
-
-@app.command()
-def probes(
-    count: Annotated[int, typer.Option()],
-    seed: Annotated[int, typer.Option()],
-    templates: Annotated[
-        typer.FileBinaryRead | None,
-        typer.Option(metavar="FILE", help="Scene templates of your own."),
-    ] = None,
-) -> None:
-    """Print generated cases, as JSON Lines."""
-    from scoring.probes.generate import generate
-
-    cases = generate(count, seed, templates.read() if templates else None)
-    print_bytes(f"{json.dumps(case)}\n".encode() for case in cases)

@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from evalhub.cli.console import ACTOR, AsJson, plain, print_json, print_table, progress_bar, say
+from evalhub.cli.console import (
+    ACTOR,
+    plain,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+)
+from evalhub.cli.options import (
+    AsJson,
+)
 from evalhub.workspace import open_workspace
 from scoring.errors import BadInput
 from scoring.names import counted
@@ -14,33 +24,47 @@ if TYPE_CHECKING:
     from scoring.traffic.collection import Collection
 
 app = typer.Typer()
+
 SHOWN = 10
-Source = Annotated[str | None, typer.Option(metavar="COLUMN")]
-Sources = Annotated[list[str] | None, typer.Option(metavar="COLUMN")]
+
+
+def _column(help: str) -> Any:
+    return typer.Option(metavar="COLUMN", help=help)
 
 
 @app.command()
 def collect(
     file: Annotated[Path, typer.Argument(help="A table of requests, or a benchmark's file.")],
-    set_name: Annotated[str | None, typer.Option("--set", metavar="NAME")] = None,
+    set_name: Annotated[
+        str | None, typer.Option("--set", metavar="NAME", help="The set that --accept adds to.")
+    ] = None,
     accept: Annotated[
         bool, typer.Option("--accept", help="Add the cases to the set's draft.")
     ] = False,
-    input: Source = None,
-    expected: Source = None,
+    input: Annotated[str | None, _column("The request, or a chat.")] = None,
+    expected: Annotated[str | None, _column("The expected output.")] = None,
     check: Annotated[
-        str | None, typer.Option(help="What the expected output becomes: basis, exact, number, ...")
+        str | None,
+        typer.Option(
+            help="What the expected output becomes: basis, exact, number or another check."
+        ),
     ] = None,
-    basis: Source = None,
-    scenario: Source = None,
-    name: Source = None,
-    choices: Sources = None,
-    tag: Sources = None,
-    kind: Annotated[str | None, typer.Option(metavar="text|svg")] = None,
-    header: Annotated[bool | None, typer.Option("--header/--no-header")] = None,
+    basis: Annotated[str | None, _column("What raters judge by.")] = None,
+    scenario: Annotated[str | None, _column("The groups that the sample covers.")] = None,
+    name: Annotated[str | None, _column("The case's name.")] = None,
+    choices: Annotated[
+        list[str] | None, _column("A list of options; or repeat it for each.")
+    ] = None,
+    tag: Annotated[list[str] | None, _column("Keep it as a tag. Repeat it for more.")] = None,
+    kind: Annotated[
+        str | None, typer.Option(metavar="text|svg", help="What the cases ask for.")
+    ] = None,
+    header: Annotated[
+        bool | None, typer.Option("--header/--no-header", help="Without one, columns go by number.")
+    ] = None,
     first_index: Annotated[int | None, typer.Option(help="The first choice's number.")] = None,
     size: Annotated[int, typer.Option(help="Cases to draw.")] = 200,
-    seed: int = 42,
+    seed: Annotated[int, typer.Option(metavar="S", help="The sample's seed.")] = 42,
     even: Annotated[bool, typer.Option("--even", help="Equal shares for scenarios.")] = False,
     pattern: Annotated[
         list[str] | None, typer.Option(metavar="NAME=REGEX", help="Mask this too.")
@@ -51,9 +75,10 @@ def collect(
     private: Annotated[bool, typer.Option("--private", help="Keep the cases private.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Preview a masked sample of a log's requests; with --accept, store it.
+    """Make cases from a masked sample of a log's requests.
 
-    Columns that aren't given are guessed. Give "" for one that should stay unused.
+    Without --accept, it only shows them. Columns that aren't given are guessed. Give "" for one
+    that should stay unused.
     """
     from scoring.traffic.collect import collect
     from scoring.traffic.options import Options, read_patterns

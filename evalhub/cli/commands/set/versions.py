@@ -1,36 +1,31 @@
-"""`evalhub set`."""
+"""The `evalhub set` commands that publish, compare and move versions."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from evalhub.cli import set_cases, set_reports
 from evalhub.cli.console import (
     ACTOR,
-    AsJson,
-    Private,
-    group,
     print_json,
     print_table,
     progress_bar,
     say,
 )
-from evalhub.cli.set_cases import Reference, Seed
+from evalhub.cli.options import (
+    AsJson,
+    Draft,
+    Private,
+    Reference,
+)
 from evalhub.workspace import home, open_workspace
 from scoring.names import counted
 
 app = typer.Typer()
-commands = group(app, "set", "Edit, check, rotate and publish eval sets.")
-commands.add_typer(set_cases.app)
-commands.add_typer(set_reports.app)
-Scenes = Annotated[
-    typer.FileBinaryRead | None, typer.Option(metavar="FILE", help="Scene templates of your own.")
-]
 
 
-@commands.command()
-def publish(name: str, as_json: AsJson = False) -> None:
+@app.command()
+def publish(name: Draft, as_json: AsJson = False) -> None:
     """Freeze the draft as the next version."""
     open_workspace()
     from scoring.evalsets import drafts
@@ -43,11 +38,12 @@ def publish(name: str, as_json: AsJson = False) -> None:
         print(f"Published {version}: {counted(summary['cases'], 'case')}, hash {version.hash}")
 
 
-@commands.command("list")
+@app.command("list")
 def list_versions(
-    name: Annotated[str | None, typer.Argument()] = None, as_json: AsJson = False
+    name: Annotated[str | None, typer.Argument(help="By default, every set.")] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Every version of one set, or of all."""
+    """List the versions of one set, or of all."""
     open_workspace()
     from scoring.evalsets import versions
 
@@ -60,11 +56,14 @@ def list_versions(
         print_table(fields, ((s, number or "draft", n, hash or "") for s, number, n, hash in rows))
 
 
-@commands.command()
+@app.command()
 def diff(
-    old: Reference, new: Reference, as_json: AsJson = False, include_private: Private = False
+    old: Annotated[str, typer.Argument(help="A version: NAME, NAME@N or NAME@draft.")],
+    new: Annotated[str, typer.Argument(help="The one to hold against it.")],
+    as_json: AsJson = False,
+    include_private: Private = False,
 ) -> None:
-    """What differs between two versions. NAME@draft is the draft."""
+    """Show what differs between two versions."""
     open_workspace()
     from scoring.evalsets import versions
     from scoring.evalsets.exporting import releasable
@@ -81,72 +80,29 @@ def diff(
         say("They are the same.")
 
 
-@commands.command()
-def discard(name: str) -> None:
-    """Drop the draft, and go back to the newest published version."""
+@app.command()
+def discard(name: Draft) -> None:
+    """Drop the draft, and go back to the newest version."""
     open_workspace()
     from scoring.evalsets.drafts import discard_draft
 
     say(f"The draft is gone. The set is {discard_draft(name, by=ACTOR)} again.")
 
 
-@commands.command()
-def generate(
-    name: str,
-    count: Annotated[int, typer.Option(min=1, max=100_000)],
-    seed: Seed = None,
-    templates: Scenes = None,
-    private: Annotated[int, typer.Option(min=0, max=100, help="Percent to keep private.")] = 0,
-) -> None:
-    """Add generated cases to the draft."""
-    open_workspace()
-    from scoring.evalsets.generating import add_probes
-
-    scenes = templates.read() if templates else None
-    say(add_probes(count, set_name=name, seed=seed, templates=scenes, private_share=private / 100))
-
-
-@commands.command()
-def fill(
-    name: str, cell: Annotated[list[str], typer.Argument(metavar="KEY=VALUE...")], seed: Seed = None
-) -> None:
-    """Generate cases until a thin cell of the draft has 20."""
-    open_workspace()
-    from scoring.evalsets.browsing import read_tags
-    from scoring.evalsets.generating import fill_cell
-
-    say(fill_cell(name, read_tags(cell), seed=seed))
-
-
-@commands.command()
-def rotate(
-    name: str,
-    bridge: Annotated[
-        int, typer.Option(min=0, max=99, help="Percent of the generated cases that stays.")
-    ] = 20,
-    seed: Seed = None,
-    templates: Scenes = None,
-) -> None:
-    """Draft next quarter's version, with fresh generated cases."""
-    open_workspace()
-    from scoring.evalsets import rotation
-
-    scenes = templates.read() if templates else None
-    with progress_bar("Generating") as progress:
-        done = rotation.rotate(
-            name, by=ACTOR, bridge=bridge / 100, seed=seed, templates=scenes, progress=progress
-        )
-    say(done)
-
-
-@commands.command("export")
+@app.command("export")
 def export_files(
     reference: Reference,
-    folder: Path,
-    rubric: Annotated[str | None, typer.Option(metavar="NAME[@N]")] = None,
+    folder: Annotated[Path, typer.Argument(help="Where to write them.")],
+    rubric: Annotated[
+        str | None,
+        typer.Option(metavar="NAME[@N]", help="By default, the one last reviewed under."),
+    ] = None,
     include_private: Private = False,
 ) -> None:
-    """Write a version, its rubric and the templates as files for git."""
+    """Write a version as files for git.
+
+    Its rubric and the templates go with it.
+    """
     open_workspace()
     from scoring.evalsets import set_files, versions
     from scoring.evalsets.exporting import private_count
@@ -167,16 +123,19 @@ def export_files(
         say(f"Left out {counted(private, 'private case')}. The same hash needs --include-private.")
 
 
-@commands.command("import")
+@app.command("import")
 def import_files(
     folder: Annotated[Path, typer.Argument(help="What `set export` wrote, or a zip of it.")],
-    set_name: Annotated[str | None, typer.Option("--set", metavar="NAME")] = None,
+    set_name: Annotated[
+        str | None,
+        typer.Option("--set", metavar="NAME", help="By default, the name in the export."),
+    ] = None,
     as_draft: Annotated[
         bool, typer.Option("--as-draft", help="Take edited files, and don't publish.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Publish exported files as a version here, after checking their hash."""
+    """Publish exported files here, if their hash is right."""
     open_workspace()
     from scoring.evalsets.set_import import import_set
     from scoring.providers.config import load_config

@@ -4,24 +4,42 @@ from typing import Annotated
 
 import typer
 
-from evalhub.cli.console import ACTOR, AsJson, SetName, group, print_json, print_table, say
+from evalhub.cli.console import (
+    ACTOR,
+    group,
+    print_json,
+    print_table,
+    say,
+)
+from evalhub.cli.options import (
+    AsJson,
+    SetName,
+)
 from evalhub.workspace import open_workspace
 from scoring.names import counted
 
 app = typer.Typer()
 commands = group(app, "failures", "Work the failure queue.")
-Ids = Annotated[list[int], typer.Argument(metavar="ID...", min=0, max=2**53)]
+
+Ids = Annotated[
+    list[int],
+    typer.Argument(metavar="ID...", min=0, max=2**53, help="From `evalhub failures list`."),
+]
 
 
 @commands.command("list")
 def list_failures(
     as_json: AsJson = False,
-    state: Annotated[str, typer.Option(metavar="open|suspected|promoted|dismissed")] = "open",
+    state: Annotated[
+        str, typer.Option(metavar="open|suspected|promoted|dismissed", help="Which to list.")
+    ] = "open",
     reason: Annotated[str, typer.Option(help="A check's name, `flag` or `lowest`.")] = "",
-    model: str = "",
-    dimension: str = "",
+    model: Annotated[str, typer.Option(metavar="NAME", help="Only this model's.")] = "",
+    dimension: Annotated[
+        str, typer.Option(metavar="NAME", help="Only those rated lowest on it.")
+    ] = "",
 ) -> None:
-    """The failures that wait for a decision."""
+    """List the failures that wait for a decision."""
     open_workspace()
     from annotation.triage import queue
 
@@ -50,7 +68,7 @@ def promote(
 
 
 @commands.command()
-def dismiss(ids: Ids, reason: Annotated[str, typer.Option()]) -> None:
+def dismiss(ids: Ids, reason: Annotated[str, typer.Option(help="For the record.")]) -> None:
     """Take failures out of the queue, with a reason."""
     open_workspace()
     from annotation.triage import queue
@@ -60,7 +78,7 @@ def dismiss(ids: Ids, reason: Annotated[str, typer.Option()]) -> None:
 
 @commands.command()
 def undo(ids: Ids) -> None:
-    """Take back a dismissal, or a promotion that is not yet published."""
+    """Take back a dismissal, or an unpublished promotion."""
     open_workspace()
     from annotation.triage import promotion
 

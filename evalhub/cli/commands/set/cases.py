@@ -5,15 +5,26 @@ from typing import Annotated
 
 import typer
 
-from evalhub.cli.console import ACTOR, AsJson, Private, print_json, print_table, say
+from evalhub.cli.console import (
+    ACTOR,
+    print_json,
+    print_table,
+    say,
+)
+from evalhub.cli.options import (
+    AsJson,
+    Draft,
+    Private,
+    Reference,
+    Seed,
+)
 from evalhub.workspace import open_workspace
 from scoring.errors import BadInput
 from scoring.names import counted
 
 app = typer.Typer()
-Reference = Annotated[str, typer.Argument(metavar="NAME[@N]")]
-Seed = Annotated[int | None, typer.Option(min=0, max=2**53, help="By default, a random one.")]
-Names = Annotated[list[str] | None, typer.Argument(metavar="[CASE]...")]
+
+Names = Annotated[list[str] | None, typer.Argument(metavar="[CASE]...", help="Their names.")]
 Words = Annotated[str, typer.Option("--search", help="Words in the name or the prompt.")]
 Where = Annotated[list[str] | None, typer.Option("--where", metavar="KEY=VALUE", help="A tag.")]
 Only = Annotated[
@@ -28,11 +39,13 @@ def cases(
     words: Words = "",
     where: Where = None,
     only: Only = "",
-    limit: Annotated[int, typer.Option(min=1, max=10**9)] = 50,
+    limit: Annotated[
+        int, typer.Option(min=1, max=10**9, metavar="N", help="Show at most so many.")
+    ] = 50,
     include_private: Private = False,
     as_json: AsJson = False,
 ) -> None:
-    """List or search a version's cases. NAME@draft is the draft."""
+    """List or search a version's cases."""
     open_workspace()
     from scoring.evalsets.browsing import Search, read_tags
     from scoring.evalsets.cases import private_cases
@@ -64,11 +77,13 @@ def cases(
 
 @app.command()
 def edit(
-    name: str,
-    case: str,
-    prompt: str | None = None,
-    expect: Annotated[str | None, typer.Option(metavar="JSON")] = None,
-    tags: Annotated[str | None, typer.Option(metavar="JSON")] = None,
+    name: Draft,
+    case: Annotated[str, typer.Argument(help="The case's name.")],
+    prompt: Annotated[str | None, typer.Option(help="Its new prompt.")] = None,
+    expect: Annotated[
+        str | None, typer.Option(metavar="JSON", help="Its new expectations.")
+    ] = None,
+    tags: Annotated[str | None, typer.Option(metavar="JSON", help="All its tags.")] = None,
     stamp: Annotated[
         str | None, typer.Option(help="From `set cases --json`: refuse if the case has changed.")
     ] = None,
@@ -85,7 +100,7 @@ def edit(
 
 def bulk(
     context: typer.Context,
-    name: str,
+    name: Draft,
     cases: Names = None,
     words: Words = "",
     where: Where = None,
@@ -97,12 +112,12 @@ def bulk(
 
 app.command("retire", help="Take cases out of the draft.")(bulk)
 app.command("private", help="Keep cases out of exports and reports.")(bulk)
-app.command("public", help="Take back making cases private, before that is published.")(bulk)
+app.command("public", help="Take back making cases private, if unpublished.")(bulk)
 
 
 @app.command()
 def tag(
-    name: str,
+    name: Draft,
     tags: Annotated[
         list[str], typer.Option("--tag", metavar="KEY=VALUE", help="KEY= takes the tag away.")
     ],
@@ -117,8 +132,11 @@ def tag(
 
 
 @app.command("hold-back")
-def hold_back(name: str, seed: Seed = None) -> None:
-    """Make cases private at random, cell by cell, until half of the draft is."""
+def hold_back(name: Draft, seed: Seed = None) -> None:
+    """Make half of the draft private.
+
+    Cases are drawn at random, cell by cell.
+    """
     open_workspace()
     from scoring.evalsets import jobs
 

@@ -1,0 +1,1 @@
+"""`evalhub NAME` is in NAME.py. Each imports what it needs when it runs, so help is quick."""
