@@ -1,7 +1,7 @@
 """An audit of every dimension, as the page, the command and the report all show it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from scoring.names import counted, letters_of
 from scoring.stats import agreement
 from scoring.stats.agreement import DimensionAudit, JudgeAudit, PeopleAudit
 from scoring.stats.breakdown import GroupAudit, breakdown, own_model_bias
-from scoring.stats.estimates import Estimate
+from scoring.stats.estimates import Estimate, distinct
 from scoring.stats.verdicts import Verdict
 
 SHORTEST_NAME = 4  # Shorter names turn up inside others by chance.
@@ -73,11 +73,11 @@ class Findings:
 
     @property
     def outputs(self) -> int:
-        return len(np.unique(self.scores.item[self.scores.by_people]))
+        return distinct(self.scores.item[self.scores.by_people])
 
     @property
     def cases(self) -> int:
-        return len(np.unique(self.scores.case[self.scores.by_people]))
+        return distinct(self.scores.case[self.scores.by_people])
 
     @property
     def notes(self) -> list[str]:
@@ -124,17 +124,19 @@ def slices(scores: Scores, dimension: int, judge: str | None) -> Slices:
     ratings, scored = scores.ratings(dimension), scores.scored(dimension)
     number = None if judge is None else scores.rater_number(judge)
     facets = {}
-    for name, groups in scores.facets.items():
-        found = [
-            g for g in breakdown(ratings, number, groups[scored], weights=scores.weights) if g.group
-        ]
+    for name, (names, group) in scores.facets.items():
+        audits = breakdown(ratings, number, group[scored], weights=scores.weights)
+        found = [replace(each, group=names[each.group]) for each in audits if names[each.group]]
         if len(found) > 1:
             facets[name] = found
-    models = scores.facets.get("model", np.array([""] * len(scored)))[scored]
-    own = own_models(judge or "", np.unique(models).tolist(), scores.snapshots.get(judge or "", ""))
-    if number is None or not own:
+    if judge is None or "model" not in scores.facets:
         return Slices(facets)
-    return Slices(facets, own, own_model_bias(ratings, number, np.isin(models, own)))
+    names, model = scores.facets["model"].take(scored)
+    rated = [names[place] for place in np.flatnonzero(np.bincount(model))]
+    if not (own := own_models(judge, rated, scores.snapshots.get(judge, ""))):
+        return Slices(facets)
+    is_own = np.isin(names, own)[model]
+    return Slices(facets, own, own_model_bias(ratings, scores.rater_number(judge), is_own))
 
 
 def own_models(judge: str, models: Sequence[str], snapshot: str = "") -> list[str]:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,21 @@ SET_ASIDE, NOT_BLIND, NOT_SAMPLED = "set aside", "not blind", "outside the rando
 TUNED_ON, EXAMPLES = "of the half that a prompt was tuned on", "of the rubric's examples"
 
 
+class Facet(NamedTuple):
+    """One way to group entries."""
+
+    names: Sequence[str]  # In rising order. The name "" is for entries in no group.
+    group: NDArray[np.int64]  # For each entry, its place in `names`.
+
+    @classmethod
+    def of(cls, values: Sequence[str]) -> "Facet":
+        names = sorted(set(values))
+        return cls(names, codes([*names, *values])[len(names) :])
+
+    def take(self, entries: NDArray[Any]) -> "Facet":
+        return Facet(self.names, self.group[entries])
+
+
 @dataclass(frozen=True)
 class Scores:
     """One entry for each rating, and in `table` one column for each dimension."""
@@ -35,17 +50,12 @@ class Scores:
     weights: Weights = RubricSpec.weights
     threshold: float = RubricSpec.threshold
     left_out: Mapping[str, int] = field(default_factory=dict)  # Ratings, by why.
-    facets: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # Each entry's group, or "".
-    times: NDArray[Any] | None = None
+    facets: Mapping[str, Facet] = field(default_factory=dict)
+    times: NDArray[np.int64] | None = None  # In microseconds since 1970.
     # Known only of judges that evalhub ran, by name.
     snapshots: Mapping[str, str] = field(default_factory=dict)
     errors: Mapping[str, dict[str, int]] = field(default_factory=dict)  # Counted by class.
     tuning_notes: Sequence[str] = ()
-
-    def where(self, chosen: NDArray[np.bool_]) -> "Scores":
-        """Some entries, without facets or times."""
-        arrays = {name: getattr(self, name)[chosen] for name in ("item", "case", "rater", "table")}
-        return replace(self, **arrays, facets={}, times=None)
 
     def scored(self, dimension: int) -> NDArray[np.bool_]:
         return self.table[:, dimension] != NO_SCORE
@@ -53,7 +63,7 @@ class Scores:
     def ratings(self, dimension: int) -> Ratings:
         given = self.scored(dimension)
         columns = (self.item, self.case, self.rater, self.table[:, dimension])
-        item, case, rater, score = (column[given] for column in columns)
+        item, case, rater, score = columns if given.all() else (each[given] for each in columns)
         return Ratings(item, case, rater, score, self.raters, self.scale)
 
     @property
@@ -109,7 +119,7 @@ def of_rows(
         weights=weights or Scores.weights,
         threshold=Scores.threshold if threshold is None else threshold,
         left_out=Counter(filter(None, reasons)),
-        facets={"model": np.array([sheet.name.model for sheet in sheets])},
+        facets={"model": Facet.of([sheet.name.model for sheet in sheets])},
     )
 
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from annotation.audit.disputes import disputed_items
-from annotation.audit.loading import KEPT, halves_of, stamp_of, votes_of
+from annotation.audit.loading import halves_of, votes_of
+from annotation.audit.reading import StudyRatings, kept, ratings_of
 from annotation.audit.scores import Scores
 from annotation.studies.models import Study
 from scoring.judges.halves import is_working
@@ -53,21 +53,22 @@ def trial_of(study: Study, raters: Sequence[str], shown: str | None) -> Trial:
     if study.is_side_by_side:
         first, second = (_voted(study, raters, working) for working in (True, False))
         return Trial([VOTES], first, second, disputed_votes=_disputed_votes(study, shown))
-    return _rated_trial(study, stamp_of(study), tuple(raters), shown)
+    return _rated_trial(ratings_of(study), tuple(raters), shown)
 
 
-@lru_cache(maxsize=KEPT)
-def _rated_trial(study: Study, stamp: object, raters: tuple[str, ...], shown: str | None) -> Trial:
-    working, held_out = halves_of(study)
+@kept
+def _rated_trial(ratings: StudyRatings, raters: tuple[str, ...], shown: str | None) -> Trial:
+    working, held_out = halves_of(ratings)
     disputed = disputed_items(working, shown) if shown in working.judges else []
     return Trial(working.dimensions, _rated(working, raters), _rated(held_out, raters), disputed)
 
 
 def _rated(scores: Scores, raters: Sequence[str]) -> Half:
     kappas: dict[str, dict[str, Estimate]] = defaultdict(dict)
-    for number, dimension in enumerate(scores.dimensions):
+    judges = set(raters).intersection(scores.judges)
+    for number, dimension in enumerate(scores.dimensions if judges else ()):
         ratings = scores.ratings(number)
-        for rater in set(raters).intersection(scores.judges):
+        for rater in judges:
             if len(pairs := with_people(ratings, scores.rater_number(rater))):
                 kappas[rater][dimension] = estimate(Kappa(pairs, scores.weights))
     return Half(len(set(scores.case[scores.by_people].tolist())), dict(kappas), scores.threshold)

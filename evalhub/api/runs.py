@@ -102,9 +102,9 @@ def get_run(request: Request, id: PathId) -> Run:
 @router.get("/runs/{id}/scorecards", response=Scorecards, auth=needs(Scope.READ))
 def get_scorecards(request: Request, id: PathId) -> Json:
     """Each scorecard line's pass rate, with its 95% interval."""
-    from scoring.runs.results import line_rates
+    from scoring.runs.results import rates_of
 
-    rates = line_rates(finished(id).outputs.all())
+    rates, _ = rates_of(finished(id))
     return {"unscored": unscored().filter(run=id).count(), "lines": {r.key: r for r in rates}}
 
 

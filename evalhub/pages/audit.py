@@ -59,7 +59,7 @@ def unveiled(study: Study, judge: str | None, items: list[int]) -> tuple[list[in
 
     if judge not in veil().raters:
         return items, None
-    working = set(working_items(study))
+    working = working_items(study)
     tuned = Rater.objects.get(name=judge).setup.prompt.judge
     return [item for item in items if item in working], tuned
 

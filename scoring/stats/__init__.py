@@ -1,1 +1,1 @@
-"""Agreement, rates and rankings from plain arrays. docs/statistics.md gives the methods."""
+"""Agreement, rates and rankings from plain arrays. docs/methods.md gives the methods."""

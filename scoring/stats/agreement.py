@@ -8,13 +8,13 @@ import numpy as np
 
 from scoring.stats.bootstrap import DRAWS, SEED, estimate
 from scoring.stats.diagnosis import Diagnosis, Levels, diagnose_judge, diagnose_people
-from scoring.stats.estimates import Estimate, Unit, distinct
+from scoring.stats.estimates import Estimate, Mask, Unit, distinct, sorted_once
 from scoring.stats.measures import Kappa, MeanDifference, Weights, distances
 from scoring.stats.pairs import Pairs, among_people, between, with_people
 from scoring.stats.ratings import Ratings
 from scoring.stats.reliability import Reliability, reliability
 from scoring.stats.tables import Agreement, Dominance, summarise
-from scoring.stats.verdicts import Decision, decide
+from scoring.stats.verdicts import Decision, Verdict, decide
 
 
 @dataclass(frozen=True)
@@ -99,11 +99,25 @@ def audit(
     )
 
 
+def verdict_on(ratings: Ratings, judge: int, weights: Weights, threshold: float) -> Verdict | None:
+    """That part of `audit` alone. None if the judge shares no output with a person."""
+    if not len(pairs := with_people(ratings, judge)):
+        return None
+    return _decide(pairs, summarise(pairs), len(pairs), weights, threshold).verdict
+
+
+def _decide(
+    pairs: Pairs, agreement: Agreement, ratings: int, weights: Weights, threshold: float
+) -> Decision:
+    kappa = agreement.kappa if weights == "none" else estimate(Kappa(pairs, weights))
+    return decide(kappa, threshold, agreement, ratings)
+
+
 class _Auditor:
     """Holds the rule and the pairs of scores that the parts of one audit share."""
 
     def __init__(self, ratings: Ratings, weights: Weights, threshold: float) -> None:
-        self.ratings, self.weights, self.threshold = ratings, weights, threshold
+        self.ratings, self.weights, self.rule = ratings, weights, (weights, threshold)
         self.among = among_people(ratings)
         judges = (rater for rater in ratings.active if ratings.raters[rater].is_judge)
         self.judged = {judge: with_people(ratings, judge) for judge in judges}
@@ -111,7 +125,7 @@ class _Auditor:
     def people(self) -> PeopleAudit:
         people_on = self.ratings.per_item(self.ratings.by_person)
         agreement = summarise(self.among)
-        decision = self._decide(self.among, agreement, int(people_on[people_on > 1].sum()))
+        decision = _decide(self.among, agreement, int(people_on[people_on > 1].sum()), *self.rule)
         confused = self._most_confused(agreement)
         return PeopleAudit(
             agreement=agreement,
@@ -124,7 +138,7 @@ class _Auditor:
     def judge(self, judge: int, people: PeopleAudit) -> JudgeAudit:
         pairs = self.judged[judge]
         agreement = summarise(pairs)
-        decision = self._decide(pairs, agreement, len(pairs))
+        decision = _decide(pairs, agreement, len(pairs), *self.rule)
         _, versus_people = self._compare(pairs, self.among)
         bias = estimate(MeanDifference(pairs))
         diagnosis = diagnose_judge(
@@ -142,17 +156,16 @@ class _Auditor:
         raters = self.ratings.raters
         return JudgeDifference(raters[a].name, raters[b].name, n, difference)
 
-    def _decide(self, pairs: Pairs, agreement: Agreement, ratings: int) -> Decision:
-        unweighted = self.weights == "none"
-        kappa = agreement.kappa if unweighted else estimate(Kappa(pairs, self.weights))
-        return decide(kappa, self.threshold, agreement, ratings)
-
     def _compare(self, one: Pairs, other: Pairs) -> tuple[int, Estimate]:
         """The outputs that both have, and on those, one's kappa minus the other's."""
-        one = one.where(np.isin(one.item, other.item))
-        other = other.where(np.isin(other.item, one.item))
+        one = one.where(self._has(other)[one.item])
+        other = other.where(self._has(one)[other.item])
         difference = estimate(Kappa(one, self.weights), minus=Kappa(other, self.weights))
         return distinct(one.item), difference
+
+    def _has(self, pairs: Pairs) -> Mask:
+        """For each output, whether it is among the pairs."""
+        return np.bincount(pairs.item, minlength=len(self.ratings)) > 0
 
     def _most_confused(self, agreement: Agreement) -> Levels | None:
         labels = self.ratings.labels
@@ -167,7 +180,7 @@ def _every_pair(ratings: Ratings) -> tuple[PairAudit, ...]:
     audits = []
     for a in ratings.active:
         on_shared_item = ratings.per_item(ratings.rater == a)[ratings.item_number] > 0
-        for b in np.unique(ratings.rater[on_shared_item & (ratings.rater > a)]):
+        for b in sorted_once(ratings.rater[on_shared_item & (ratings.rater > a)]):
             agreement = summarise(between(ratings, a, b))
             audits.append(PairAudit(ratings.raters[a].name, ratings.raters[b].name, agreement))
     return tuple(audits)

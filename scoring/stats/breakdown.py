@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scoring.stats.bootstrap import estimate
-from scoring.stats.estimates import Estimate, distinct
+from scoring.stats.estimates import Estimate, distinct, renumber
 from scoring.stats.measures import Kappa, MeanDifference, Weights
 from scoring.stats.pairs import among_people, from_scores, with_people
 from scoring.stats.ratings import Ratings
@@ -33,7 +33,8 @@ def breakdown(
     `group` has a number or a string for each entry. Where an output's entries differ, as weeks
     may, a judge's pair goes with the person's entry, and two people's with the greater code.
     """
-    codes, number = np.unique(group, return_inverse=True)
+    group = np.asarray(group)
+    number = renumber(group)
     if judge is None:
         pairs = among_people(ratings)
         group_of = np.maximum(number[pairs.entry_a], number[pairs.entry_b])
@@ -41,11 +42,11 @@ def breakdown(
         pairs = with_people(ratings, judge)
         group_of = number[pairs.entry_a]
     audits = []
-    for present in np.unique(group_of):
+    for present in np.flatnonzero(np.bincount(group_of)):
         part = pairs.where(np.flatnonzero(group_of == present))
         audits.append(
             GroupAudit(
-                group=codes.item(present),
+                group=group.item((number == present).argmax()),
                 n=distinct(part.item),
                 kappa=estimate(Kappa(part, weights)),
                 bias=None if judge is None else estimate(MeanDifference(part)),
@@ -76,14 +77,14 @@ def paired_agreement(
     return summarise(from_scores(a, b, case, labels, item))
 
 
-def check_agreement(ratings: Ratings, *, failed: ArrayLike) -> Agreement:
+def check_agreement(ratings: Ratings, *, passed: ArrayLike) -> Agreement:
     """How well failing a check matches each person's giving the lowest level.
 
-    `failed` has a flag for each entry; leave out unchecked outputs first, with `where`.
+    `passed` has a flag for each entry, or NaN where the output was not checked.
     The table's rows are people (lowest, higher), and its columns the check (fail, pass).
     """
-    people = ratings.by_person
-    above_lowest = ratings.level[people] > 0
-    passed = ~np.asarray(failed, dtype=bool)[people]
-    case, item = ratings.case[people], ratings.item[people]
-    return paired_agreement(above_lowest, passed, case, (0, 1), item=item)
+    passed = np.asarray(passed, dtype=float)
+    chosen = np.flatnonzero(ratings.by_person & ~np.isnan(passed))
+    above_lowest = ratings.score[chosen] > ratings.labels[0]
+    case, item = ratings.case[chosen], ratings.item[chosen]
+    return paired_agreement(above_lowest, passed[chosen] == 1, case, (0, 1), item=item)

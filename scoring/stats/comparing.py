@@ -87,7 +87,10 @@ class Difference:
 
     def moved_most(self, count: int) -> list[tuple[int, float, float]]:
         """Each case's code, with a's and b's mean on it."""
-        order = np.argsort(-np.abs(self.moves), kind="stable")[:count]
+        sizes = np.abs(self.moves)
+        least = np.sort(sizes)[-count:][:1]  # So that few need the slower, stable sort.
+        largest = np.flatnonzero(sizes >= least)
+        order = largest[np.argsort(-sizes[largest], kind="stable")[:count]]
         return [
             (int(self.cases[at]), tidy(self.means[0, at]), tidy(self.means[1, at]))
             for at in order

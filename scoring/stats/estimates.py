@@ -75,6 +75,12 @@ def renumber(codes: Any) -> Ints:
     return np.unique(codes, return_inverse=True)[1]
 
 
+def sorted_once(codes: Ints) -> Ints:
+    """What `np.unique` gives, several times quicker."""
+    codes = np.sort(codes)
+    return codes[np.diff(codes, prepend=codes[:1] - 1) != 0]
+
+
 def distinct(codes: Ints) -> int:
     """How many different values some renumbered codes hold."""
     return int(np.count_nonzero(np.bincount(codes)))

@@ -30,8 +30,9 @@ class Series:
     def where(self, mask: Mask) -> "Series":
         if mask.all():
             return self
-        judge = None if self.judge is None else self.judge[mask]
-        return Series(self.case[mask], self.score[mask], self.broken[mask], self.scale, judge)
+        rows = np.flatnonzero(mask)
+        judge = None if self.judge is None else self.judge[rows]
+        return Series(self.case[rows], self.score[rows], self.broken[rows], self.scale, judge)
 
     def on(self, cases: Ints) -> "Series":
         if np.array_equal(self.cases, cases):

@@ -28,6 +28,10 @@ class Pairs:
         return len(self.a)
 
     def where(self, chosen: Mask | Ints) -> "Pairs":
+        if chosen.dtype == bool:
+            if chosen.all():
+                return self
+            chosen = np.flatnonzero(chosen)  # Places are several times quicker to apply.
         arrays = (field.name for field in fields(self) if field.name != "labels")
         return replace(self, **{name: getattr(self, name)[chosen] for name in arrays})
 
@@ -70,7 +74,7 @@ def with_people(ratings: Ratings, rater: int) -> Pairs:
 def among_people(ratings: Ratings) -> Pairs:
     """Every two people on an output, once, with the lower score as a."""
     first, second = _meet(ratings, ratings.by_person, ratings.by_person)
-    once = first < second
+    once = np.flatnonzero(first < second)
     first, second = first[once], second[once]
     swap = ratings.level[first] > ratings.level[second]
     lower, higher = np.where(swap, second, first), np.where(swap, first, second)
@@ -87,8 +91,9 @@ def join(left: Ints, right: Ints) -> tuple[Ints, Ints]:
 
 
 def _meet(ratings: Ratings, left: Mask, right: Mask) -> tuple[Ints, Ints]:
-    first, second = join(ratings.item_number[left], ratings.item_number[right])
-    return np.flatnonzero(left)[first], np.flatnonzero(right)[second]
+    one, other = np.flatnonzero(left), np.flatnonzero(right)
+    first, second = join(ratings.item_number[one], ratings.item_number[other])
+    return one[first], other[second]
 
 
 def _pairs(ratings: Ratings, first: Ints, second: Ints, *, people_pooled: bool) -> Pairs:

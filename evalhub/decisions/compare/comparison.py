@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from statistics import variance
 
@@ -11,7 +11,7 @@ import numpy as np
 from evalhub.decisions.compare.results import UNAUDITED, Metric, Results, metrics_of
 from scoring.names import counted
 from scoring.stats.comparing import Pair, compare_all, holm, wilcoxon
-from scoring.stats.estimates import FEWEST_CASES, Estimate, Ints
+from scoring.stats.estimates import FEWEST_CASES, Estimate, Ints, sorted_once
 from scoring.stats.means import Series, plain_mean, sample_variance, tidy, with_interval
 from scoring.stats.powered import gain, mean_of
 
@@ -93,6 +93,7 @@ class Table:
     metric: Metric
     means: list[Mean]
     tolerance: float
+    _by_tag: dict[str, dict[str, "Table"]] = field(default_factory=dict)
 
     @cached_property
     def ranked(self) -> list[Mean]:
@@ -198,6 +199,8 @@ class Table:
 
     def by_tag(self, tag: str) -> dict[str, "Table"]:
         """A case has a tag's value if any of its outputs has, so that models stay paired."""
+        if tag in self._by_tag:
+            return self._by_tag[tag]
         tagged = [mean.model.cases_by(tag) for mean in self.means]
         tables = {}
         for value in sorted({value for each in tagged for value in each}):
@@ -205,7 +208,7 @@ class Table:
             means = [Mean(m.model, self.metric, m.series.on(cases)) for m in self.means]
             if any(mean.series for mean in means):
                 tables[value] = Table(self.metric, means, self.tolerance)
-        return tables
+        return self._by_tag.setdefault(tag, tables)
 
 
 def _union(one: Ints, other: Ints) -> Ints:
@@ -222,11 +225,16 @@ def _alike(one: str, other: str) -> str:
 class Comparison:
     models: Sequence[Results]
     tolerance: Callable[[Metric], float]  # The least difference that matters.
+    unrated: "Comparison | None" = None  # The same models without ratings, whose tables it shares.
 
     @cached_property
     def tables(self) -> list[Table]:
+        shared = self.unrated.tables if self.unrated else []
         tables = []
         for metric in metrics_of(self.models):
+            if table := next((each for each in shared if each.metric == metric), None):
+                tables.append(table)
+                continue
             means = [Mean(m, metric, s) for m in self.models if (s := m.headline(metric))]
             if means:
                 tables.append(Table(metric, means, self.tolerance(metric)))
@@ -241,8 +249,8 @@ class Comparison:
     def tags(self) -> list[str]:
         values: dict[str, set[str]] = defaultdict(set)
         for model in self.models:
-            for tag, column in model.tags.items():
-                values[tag] |= set(column) - {""}
+            for tag, (names, group) in model.tags.items():
+                values[tag] |= {names[at] for at in np.flatnonzero(np.bincount(group))} - {""}
         return sorted(tag for tag in values if 1 < len(values[tag]) <= MOST_TAG_VALUES)
 
     def case_name(self, code: int) -> str:
@@ -277,4 +285,4 @@ class Comparison:
 
     @cached_property
     def size(self) -> int:
-        return len(np.unique(np.concatenate([model.case for model in self.models])))
+        return len(sorted_once(np.concatenate([model.case for model in self.models])))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.audit.findings import examine
 from annotation.audit.scores import codes, of_rows
 from evalhub.decisions.compare.results import (
     AMOUNTS,
@@ -93,9 +92,7 @@ def of_ratings(
     rated = Rated(rows[0].rubric or "")
     if judge:
         audited = of_rows(rows, scale=scale, weights=None, threshold=None) if human.any() else None
-        rated = Rated(
-            rated.rubric, "", judge, audit_verdicts(examine(audited), judge) if audited else {}
-        )
+        rated = Rated(rated.rubric, "", judge, audit_verdicts(audited, judge) if audited else {})
     return of_items(
         items, RubricScores(dimensions, scale, people, judged if judge else None), rated
     )

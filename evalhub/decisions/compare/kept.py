@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Max, Sum, TextField
 from django.db.models.functions import Cast, Length
 
-from annotation.audit.loading import stamp_of
+from annotation.audit.reading import StudyRatings, ratings_of
 from annotation.studies import cover
 from annotation.studies.models import Study
 from evalhub.decisions.compare import stored, stored_ratings
@@ -16,35 +16,30 @@ from evalhub.decisions.compare.as_json import as_json
 from evalhub.decisions.compare.budgets import Budgets
 from evalhub.decisions.compare.comparison import MOVED_CASES, Comparison, Table
 from evalhub.decisions.compare.decision import Decision, decide
+from evalhub.decisions.compare.rubric_scores import refuse_unknown_judge
 from evalhub.decisions.gate.policy import Policy
 from scoring.db import batches
 from scoring.errors import BadInput
 from scoring.evalsets.cases import private_cases
 from scoring.ratings.models import Item
-from scoring.runs.models import Output, Run, Scorecard
-from scoring.svg.scorecard.card import SCORER_VERSION
+from scoring.runs.models import Output, Run
+from scoring.runs.results import scored_count
 
 KEPT = 3  # In each process. A comparison holds several numbers for each output and metric.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Kept:
     """Each figure is worked out when it is first asked for."""
 
     comparison: Comparison
     budgets: Budgets
     _decisions: dict[str, Decision] = field(default_factory=dict)
-    _parts: dict[tuple[str, str], dict[str, Table]] = field(default_factory=dict)
 
     def decision(self, table: Table) -> Decision:
         if (key := table.metric.key) not in self._decisions:
             self._decisions[key] = decide(table, self.budgets)
         return self._decisions[key]
-
-    def by_tag(self, table: Table, tag: str) -> dict[str, Table]:
-        if (key := (table.metric.key, tag)) not in self._parts:
-            self._parts[key] = table.by_tag(tag)
-        return self._parts[key]
 
     @cached_property
     def json(self) -> dict[str, Any]:
@@ -78,26 +73,35 @@ def comparison_of(
     runs: Sequence[Run], study: Study | None, judge: str | None, policy: Policy
 ) -> Kept:
     """Of the runs, with the study's ratings; or with no runs, of the study's models."""
-    stamp = (_outputs_stamp(runs), study and _ratings_stamp(study, judge), repr(policy))
-    return _compared(_Asked(tuple(runs), study, judge, stamp, policy))
+    stamp = (_outputs_stamp(runs), repr(policy))
+    unrated = _unrated(_Asked(tuple(runs), None if runs else study, stamp, policy))
+    if study is None:
+        refuse_unknown_judge(judge, [])
+        return unrated
+    # The judge's audit verdicts may come from another study.
+    return _rated(unrated, ratings_of(study), judge, repr(stored_ratings.describe(study, judge)))
 
 
 @dataclass(frozen=True)
 class _Asked:
     runs: tuple[Run, ...]
     study: Study | None
-    judge: str | None
     stamp: tuple[Any, ...]
     policy: Policy = field(compare=False)  # It can't be hashed, so the stamp stands for it.
 
 
 @lru_cache(maxsize=KEPT)
-def _compared(asked: _Asked) -> Kept:
-    if asked.study and not asked.runs:
-        models = stored.of_study(asked.study, asked.judge)
-    else:
-        models = stored.of_runs(asked.runs, asked.study, asked.judge)
+def _unrated(asked: _Asked) -> Kept:
+    """The slow part, which no rating changes."""
+    models = stored.unrated(asked.runs, asked.study)
     return Kept(Comparison(models, asked.policy.gate.tolerance), asked.policy.budgets)
+
+
+@lru_cache(maxsize=KEPT)
+def _rated(unrated: Kept, ratings: StudyRatings, judge: str | None, audits: str) -> Kept:
+    plain = unrated.comparison
+    models = stored.with_ratings(plain.models, ratings, judge)
+    return Kept(Comparison(models, plain.tolerance, plain), unrated.budgets)
 
 
 def _outputs_stamp(runs: Sequence[Run]) -> tuple[Any, ...]:
@@ -108,12 +112,7 @@ def _outputs_stamp(runs: Sequence[Run]) -> tuple[Any, ...]:
     return (
         tuple(chosen.order_by("pk").values_list(*fields)),
         *outputs.aggregate(checks=Sum(Length(Cast("checks", TextField())))).values(),
-        Scorecard.objects.filter(scorer_version=SCORER_VERSION).count(),
+        scored_count(),
+        None if runs else Item.objects.aggregate(Max("pk"))["pk__max"],
         hash(frozenset(private_cases().values_list("case_id", flat=True))),
     )
-
-
-def _ratings_stamp(study: Study, judge: str | None) -> tuple[Any, ...]:
-    """With the judge's audit verdicts, since those may come from another study."""
-    newest_item = Item.objects.aggregate(Max("pk"))["pk__max"]
-    return stamp_of(study), newest_item, repr(stored_ratings.describe(study, judge))

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scoring.stats.estimates import Floats, Ints, Mask
+from annotation.audit.scores import Facet
+from scoring.stats.estimates import Floats, Ints, Mask, sorted_once
 from scoring.stats.means import Series
 from scoring.stats.verdicts import Verdict
 from scoring.svg.scorecard.card import CHECKS, LINES
@@ -94,8 +95,11 @@ class Results:
     cases: Mapping[int, CaseFacts]
     series: dict[Metric, Series] = field(default_factory=dict)
     amounts: dict[str, Floats] = field(default_factory=dict)  # One for each of AMOUNTS.
-    tags: dict[str, Any] = field(default_factory=dict)  # For each tag, its values or "".
+    tags: dict[str, Facet] = field(default_factory=dict)
     rated: Rated = field(default_factory=Rated)
+    # Only for outputs in the workspace: their ids, and which have nothing to rate.
+    output: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    is_broken: Mask = field(default_factory=lambda: np.empty(0, bool))
     broken: int = 0  # Without those cut off.
     cut_off: int = 0
     errors: int = 0
@@ -109,7 +113,7 @@ class Results:
     @cached_property
     def size(self) -> int:
         """How many cases it has outputs for."""
-        return len(np.unique(self.case))
+        return len(sorted_once(self.case))
 
     @cached_property
     def left_out(self) -> list[int]:
@@ -119,15 +123,9 @@ class Results:
 
     def cases_by(self, tag: str) -> dict[str, Ints]:
         """For each of the tag's values, its cases in rising order."""
-        if tag not in self._tagged:
-            column = self.tags.get(tag, ())
-            values = set(column) - {""}
-            self._tagged[tag] = {each: np.unique(self.case[column == each]) for each in values}
-        return self._tagged[tag]
-
-    @cached_property
-    def _tagged(self) -> dict[str, dict[str, Ints]]:
-        return {}
+        names, group = self.tags.get(tag) or Facet.of([])
+        present = np.flatnonzero(np.bincount(group))
+        return {names[at]: sorted_once(self.case[group == at]) for at in present if names[at]}
 
     def headline(self, metric: Metric) -> Series | None:
         """The metric on the cases that stand for ordinary use."""
@@ -193,9 +191,6 @@ def line_series(case: Ints, table: Floats) -> dict[Metric, Series]:
     return {metric: series for metric, series in every.items() if series.rated.any()}
 
 
-def tag_columns(patterns: Sequence[Mapping[str, str]], pattern: Ints) -> dict[str, Any]:
-    names = sorted({name for each in patterns for name in each})
-    return {
-        name: np.array([each.get(name, "") for each in patterns], dtype=object)[pattern]
-        for name in names
-    }
+def tag_columns(patterns: Sequence[Mapping[str, str]], pattern: Ints) -> dict[str, Facet]:
+    tags = sorted({tag for each in patterns for tag in each})
+    return {tag: Facet.of([each.get(tag, "") for each in patterns]).take(pattern) for tag in tags}

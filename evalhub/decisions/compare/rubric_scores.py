@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotation.audit.findings import Findings
+from annotation.audit.scores import Scores
 from evalhub.decisions.compare.results import Kind, Metric
 from scoring.errors import BadInput
-from scoring.stats.estimates import Floats, Ints, Mask
+from scoring.stats.agreement import verdict_on
+from scoring.stats.estimates import Floats, Ints, Mask, renumber
 from scoring.stats.means import Series
 
 
@@ -26,7 +27,7 @@ class RubricScores:
         ends, found = (min(self.scale), max(self.scale)), {}
         for column, name in enumerate(self.dimensions):
             tables = [table[:, column] for table in (self.people, self.judge) if table is not None]
-            if not np.isnan(tables).all():
+            if not all(np.isnan(scores).all() for scores in tables):
                 people, *judge = (scores[rows] for scores in tables)
                 found[Metric(Kind.DIMENSION, name)] = Series(case, people, broken, ends, *judge)
         return found
@@ -34,19 +35,23 @@ class RubricScores:
 
 def by_output(place: Ints, table: Floats, outputs: int) -> Floats:
     """Average the ratings in `table`, each of which is of the output at `place`."""
-    given = ~np.isnan(table)
-    totals = [np.bincount(place, column, outputs) for column in np.where(given, table, 0).T]
-    counts = [np.bincount(place, column, outputs) for column in given.T]
-    with np.errstate(invalid="ignore"):
-        return np.divide(totals, counts).T
+    rated, number = np.flatnonzero(np.bincount(place)), renumber(place)
+    means = np.full((table.shape[1], outputs), np.nan)
+    for mean, column in zip(means, table.T, strict=True):
+        given = ~np.isnan(column)
+        with np.errstate(invalid="ignore"):
+            totals = np.bincount(number, np.where(given, column, 0))
+            mean[rated] = totals / np.bincount(number, given)
+    return means.T
 
 
-def audit_verdicts(findings: Findings, judge: str) -> dict[str, str]:
+def audit_verdicts(scores: Scores, judge: str) -> dict[str, str]:
     """The judge's verdict on each dimension where it shares an output with a person."""
-    if judge not in findings.scores.judges:
+    if judge not in scores.judges:
         return {}
-    rows = findings.rows(judge)
-    return {r.name: r.judge.decision.verdict.value for r in rows if r.judge and r.judge.agreement.n}
+    rule = (scores.rater_number(judge), scores.weights, scores.threshold)
+    found = {name: verdict_on(scores.ratings(n), *rule) for n, name in enumerate(scores.dimensions)}
+    return {name: verdict.value for name, verdict in found.items() if verdict}
 
 
 def refuse_unknown_judge(judge: str | None, judges: Sequence[str]) -> None:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from django.db import connection
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
+from annotation.audit.reading import StudyRatings, ratings_of
 from annotation.audit.scores import codes
 from annotation.studies.models import Study
 from evalhub.decisions.compare import stored_ratings
@@ -19,6 +19,7 @@ from evalhub.decisions.compare.results import (
     AMOUNTS,
     CaseFacts,
     Provenance,
+    Rated,
     Results,
     case_code,
     check_series,
@@ -33,9 +34,9 @@ from scoring.evalsets.versions import headline_case_ids
 from scoring.hashing import digest
 from scoring.ratings.sheets import ItemName
 from scoring.runs.models import Output, Run
-from scoring.runs.results import current_scorecards
+from scoring.runs.results import lines_of
 from scoring.runs.scoring import score, unscored
-from scoring.stats.estimates import Floats, Ints
+from scoring.stats.estimates import Ints
 from scoring.svg.reply import Problem
 from scoring.svg.scorecard.card import LINES, SCORER_VERSION
 
@@ -54,30 +55,55 @@ def of_run(run: Run, study: Study | None = None, judge: str | None = None) -> Re
 def of_runs(
     runs: Sequence[Run], study: Study | None = None, judge: str | None = None
 ) -> list[Results]:
-    if judge is not None:
-        refuse_unknown_judge(judge, stored_ratings.judges_of(study) if study else [])
-    return _load([[run] for run in runs], Output.objects.filter(run__in=runs), study, judge)
+    return with_ratings(unrated(runs, None), study and ratings_of(study), judge)
 
 
 def of_study(study: Study, judge: str | None = None) -> list[Results]:
-    """Runs that differ in nothing but their cases or their day count as one model."""
-    if judge is not None:
-        refuse_unknown_judge(judge, stored_ratings.judges_of(study))
+    return with_ratings(unrated([], study), ratings_of(study), judge)
+
+
+def unrated(runs: Sequence[Run], study: Study | None) -> list[Results]:
+    """The runs, or with none the study's models, as far as their outputs tell.
+
+    In a study, runs that differ in nothing but their cases or their day count as one model.
+    """
+    if runs or not study:
+        return _load([[run] for run in runs], Output.objects.filter(run__in=runs)) if runs else []
     outputs, alike = outputs_of(study), defaultdict(list)
-    runs = Run.objects.filter(pk__in=outputs.values("run")).select_related("set_version__eval_set")
-    for run in runs.order_by("model", "pk"):
+    held = Run.objects.filter(pk__in=outputs.values("run")).select_related("set_version__eval_set")
+    for run in held.order_by("model", "pk"):
         alike[digest(run.model, run.template_hash, run.parameters)].append(run)
-    if alike:
-        models = _load(list(alike.values()), outputs, study, judge)
-        return [replace(model, missing=[]) for model in models]  # A study may hold part of a run.
-    items = stored_ratings.study_items(study).order_by("pk")
+    models = _load(list(alike.values()), outputs) if alike else []
+    return [replace(model, missing=[]) for model in models]  # A study may hold part of a run.
+
+
+def with_ratings(
+    models: Sequence[Results], ratings: StudyRatings | None, judge: str | None
+) -> list[Results]:
+    """Copies of the models, with rubric scores. With no models, those that the ratings name."""
+    refuse_unknown_judge(judge, stored_ratings.judges_in(ratings) if ratings else [])
+    if ratings is None:
+        return list(models)
+    rated = stored_ratings.describe(ratings.study, judge)
+    if not models:
+        return _named_by(ratings, judge, rated)
+    ids = np.concatenate([model.output for model in models])
+    scores = stored_ratings.rubric_scores(ratings, judge, ids, of="output")
+    places = np.split(np.arange(len(ids)), np.cumsum([len(model.output) for model in models]))
+    return [
+        replace(m, series=m.series | scores.series(own, m.case, m.is_broken), rated=rated)
+        for m, own in zip(models, places, strict=False)
+    ]
+
+
+def _named_by(ratings: StudyRatings, judge: str | None, rated: Rated) -> list[Results]:
+    items = stored_ratings.study_items(ratings.study).order_by("pk")
     rows = list(items.values_list("pk", "name", "case_name", "model"))
     if not rows or not all(row[3] for row in rows):
-        raise BadInput(f"“{study}” has no outputs, and no ratings that name their models.")
+        raise BadInput(f"“{ratings.study}” has no outputs, and no ratings that name their models.")
     ids = np.array([row[0] for row in rows], dtype=np.int64)
-    scores = stored_ratings.rubric_scores(study, judge, ids, of="item")
-    names = [ItemName(*row[1:]) for row in rows]
-    return of_items(names, scores, stored_ratings.describe(study, judge))
+    scores = stored_ratings.rubric_scores(ratings, judge, ids, of="item")
+    return of_items([ItemName(*row[1:]) for row in rows], scores, rated)
 
 
 def outputs_of(study: Study) -> QuerySet[Output]:
@@ -89,9 +115,7 @@ def finish_scoring(outputs: QuerySet[Output], progress: Progress = lambda share:
     score(unscored().filter(pk__in=outputs), progress, niceness=0)
 
 
-def _load(
-    groups: list[list[Run]], outputs: QuerySet[Output], study: Study | None, judge: str | None
-) -> list[Results]:
+def _load(groups: list[list[Run]], outputs: QuerySet[Output]) -> list[Results]:
     as_text = [Cast(name, TextField()) for name in ("checks", "tags")]
     fields = ("pk", "run_id", "case_id", "problem", "cost_usd", "latency_ms", "size")
     rows = list(outputs.order_by("pk").values_list(*fields, *as_text))
@@ -102,12 +126,9 @@ def _load(
     cases, case_ids, case_codes, drawn = _cases(outputs.values("case"))
     case, is_drawing = (each[np.searchsorted(case_ids, case_id)] for each in (case_codes, drawn))
 
-    table = _scorecards(outputs) if rows else np.empty((0, len(LINES) + 1))
-    table, lines = table[np.isin(table[:, 0], ids)], np.full((len(ids), len(LINES)), np.nan)
-    lines[np.searchsorted(ids, table[:, 0])] = table[:, 1:]
-    if study:
-        scores = stored_ratings.rubric_scores(study, judge, ids, of="item__output")
-        rated = stored_ratings.describe(study, judge)
+    scored, table = lines_of(outputs)
+    loaded, lines = np.isin(scored, ids), np.full((len(ids), len(LINES)), np.nan)
+    lines[np.searchsorted(ids, scored[loaded])] = table[loaded]
 
     models, tag_values = [], tag_columns(*tags)
     for name, runs in zip(_names([runs[-1] for runs in groups]), groups, strict=True):
@@ -120,36 +141,27 @@ def _load(
             name=name,
             provenance=_provenance(runs),
             case=case[own],
+            output=ids[own],
+            is_broken=broken,
             cases=cases,
             series=series | line_series(case[own], lines[own]),
             amounts=dict(zip(AMOUNTS, amounts[:, own], strict=True)),
-            tags={tag: values[own] for tag, values in tag_values.items()},
+            tags={tag: values.take(own) for tag, values in tag_values.items()},
             broken=int(broken.sum()) - cut_off,
             cut_off=cut_off,
             errors=sum(each.errors for each in runs),
             unscored=int(waiting.sum()),
         )
-        if study:
-            results.series |= scores.series(own, case[own], broken)
-            results.rated = rated
         models.append(results)
     _add_sets(models, [runs[-1].set_version for runs in groups])
     return models
-
-
-def _scorecards(outputs: QuerySet[Output]) -> Floats:
-    """A row for each: its output's id, then its lines."""
-    cards = current_scorecards(outputs).values_list("pk", *LINES)
-    with connection.cursor() as cursor:  # Django would convert each boolean in Python.
-        cursor.execute(*cards.query.sql_with_params())
-        return np.array(cursor.fetchall(), dtype=float).reshape(-1, len(LINES) + 1)
 
 
 def _cases(wanted: QuerySet) -> tuple[dict[int, CaseFacts], Ints, Ints, Any]:
     """The cases by code; and in the order of their ids, each one's id, code and being a drawing."""
     cases = Case.objects.filter(pk__in=wanted).order_by("pk")
     rows = list(cases.values_list("pk", "hash", "name", "kind"))
-    private = set(private_cases().filter(case__in=cases).values_list("case_id", flat=True))
+    private = set(private_cases().values_list("case_id", flat=True))
     numbers = [case_code(row[1]) for row in rows]
     facts = {
         code: CaseFacts(f"private-{key[:8]}" if pk in private else name, pk)
@@ -188,7 +200,7 @@ def _add_sets(models: list[Results], versions: list[Version | None]) -> None:
     """What each model's set version says of its cases."""
     for version in set(filter(None, versions)):
         members = version.members
-        ids = np.fromiter(members.values_list("case_id", flat=True), np.int64)
+        ids = set(members.values_list("case_id", flat=True))
         promoted = members.exclude(case__in=headline_case_ids(version))
         picked = list(map(case_code, promoted.values_list("case__hash", flat=True)))
         kept = members.exclude(regression=[]).values_list("case__hash", "regression")
@@ -196,7 +208,7 @@ def _add_sets(models: list[Results], versions: list[Version | None]) -> None:
         known: dict[int | None, str] = {}
         for results in (m for m, own in zip(models, versions, strict=True) if own == version):
             results.picked, results.targets = picked, targets
-            present = [results.cases[code].id or 0 for code in np.unique(results.case).tolist()]
-            if (absent := np.setdiff1d(ids, present).tolist()) and not known:
+            present = [results.cases[code].id or 0 for code in set(results.case.tolist())]
+            if (absent := ids.difference(present)) and not known:
                 known = {id: name for name, id in _cases(members.values("case"))[0].values()}
             results.missing = sorted(known[pk] for pk in absent)

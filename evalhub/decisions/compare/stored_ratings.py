@@ -1,26 +1,22 @@
 """The ratings in a workspace that a comparison may use."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from statistics import fmean
-from typing import Any
 
 import numpy as np
-from django.db.models import Count, Exists, OuterRef, QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation.audit.loading import KEPT, findings_of, stamp_of
-from annotation.audit.scores import codes
+from annotation.audit.loading import counted_scores
+from annotation.audit.reading import Mark, StudyRatings, kept, ratings_of
+from annotation.audit.scores import NO_SCORE
 from annotation.studies.models import Study
-from annotation.studies.slots import in_random_sample
 from evalhub.decisions.compare.results import NOT_FLAGGED, Rated, case_code
 from evalhub.decisions.compare.rubric_scores import RubricScores, audit_verdicts, by_output
 from scoring.hashing import digest
 from scoring.ratings.models import Item, Rating, read_definition
 from scoring.runs.models import Output, Run
-from scoring.stats.estimates import Floats, Ints
+from scoring.stats.estimates import Floats, Ints, Mask
 
 
 def _usable() -> QuerySet[Rating]:
@@ -29,14 +25,19 @@ def _usable() -> QuerySet[Rating]:
 
 def judges_of(study: Study) -> list[str]:
     """The one with the most ratings first."""
-    return list(_judges(study, stamp_of(study)))
+    return judges_in(ratings_of(study))
 
 
-@lru_cache(maxsize=KEPT)
-def _judges(study: Study, stamp: tuple[Any, ...]) -> list[str]:
-    ratings = _usable().filter(item__population=study.pk, rater__is_judge=True)
-    counts = ratings.values_list("rater__name").annotate(count=Count("pk"))
-    return [name for name, _ in counts.order_by("-count", "rater__name")]
+def judges_in(ratings: StudyRatings) -> list[str]:
+    counts = np.bincount(ratings["rater"][_comparable(ratings) & ~ratings.by_people])
+    ranked = sorted(
+        (-counts[pk], ratings.raters[pk].name) for pk in np.flatnonzero(counts).tolist()
+    )
+    return [name for _, name in ranked]
+
+
+def _comparable(ratings: StudyRatings) -> Mask:
+    return ratings.usable & ~ratings.marked(Mark.GOLD)
 
 
 def rated_studies(run: Run) -> list[Study]:
@@ -50,23 +51,20 @@ def study_items(study: Study) -> QuerySet[Item]:
     return Item.objects.filter(population=study.pk, gold=False)
 
 
-def rubric_scores(study: Study, judge: str | None, ids: Ints, *, of: str) -> RubricScores:
-    """A row for each of the rising `ids`, which are `of` "item" or "item__output"."""
-    spec = study.rubric.spec
-    ratings, width = _usable().filter(item__population=study.pk), len(spec.dimensions)
+def rubric_scores(ratings: StudyRatings, judge: str | None, ids: Ints, *, of: str) -> RubricScores:
+    """A row for each of the `ids`, which are `of` "item" or "output"."""
+    place = np.full(max(ids.max(initial=0), ratings[of].max(initial=0)) + 1, -1)
+    place[ids] = np.arange(len(ids))
+    place = place[ratings[of]]
 
-    def table(chosen: QuerySet[Rating]) -> Floats:
-        rows = list(chosen.values_list(of, Cast("scores", TextField())))
-        owners, texts = zip(*rows, strict=True) if rows else ((), ())
-        # Few lists of scores differ, so each is parsed once.
-        lists = [(json.loads(text) + [None] * width)[:width] for text in dict.fromkeys(texts)]
-        scores = np.array(lists, dtype=float).reshape(-1, width)[codes(texts)]
-        owner = np.array([pk or 0 for pk in owners], dtype=np.int64)
-        wanted = np.isin(owner, ids)
-        return by_output(np.searchsorted(ids, owner[wanted]), scores[wanted], len(ids))
+    def table(chosen: Mask) -> Floats:
+        rows = np.flatnonzero(chosen & _comparable(ratings) & (place >= 0))
+        scores = ratings["table"].take(rows, 0)
+        return by_output(place[rows], np.where(scores == NO_SCORE, np.nan, scores), len(ids))
 
-    people = table(ratings.filter(in_random_sample(study), rater__is_judge=False))
-    judged = table(ratings.filter(rater__name=judge, rater__is_judge=True)) if judge else None
+    people = table(ratings.by_people & ratings.marked(Mark.SAMPLED))
+    judged = table(ratings.by(lambda r: r.is_judge and r.name == judge)) if judge else None
+    spec = ratings.spec
     return RubricScores([each.name for each in spec.dimensions], spec.scale, people, judged)
 
 
@@ -81,9 +79,14 @@ def describe(study: Study, judge: str | None) -> Rated:
             population__rubric=rubric,
         )
         for each in sorted(others, key=lambda each: (each.pk != study.pk, -each.pk)):
-            if audits := audit_verdicts(findings_of(each), judge):
+            if audits := _verdicts(ratings_of(each), judge):
                 break
     return Rated(str(rubric), digest(rubric.definition), judge or "", audits)
+
+
+@kept
+def _verdicts(ratings: StudyRatings, judge: str) -> dict[str, str]:
+    return audit_verdicts(counted_scores(ratings, False), judge)
 
 
 def lowest_reviews(outputs: QuerySet[Output]) -> dict[int, dict[str, float]]:

@@ -58,7 +58,7 @@ def test_a_judge_lenient_to_all_has_no_own_model_bias(rated):
 def test_a_failed_check_is_held_against_peoples_lowest_level(rated):
     ratings = rated(ann=[0, 0, 1, 2, 2], eye=[2] * 5, labels=[0, 1, 2])
 
-    found = check_agreement(ratings, failed=ratings.item == 0)
+    found = check_agreement(ratings, passed=ratings.item != 0)
 
     assert found.table == ((1, 1), (0, 3))
     assert found.kappa.value == approx(6 / 11)
