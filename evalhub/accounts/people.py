@@ -52,6 +52,8 @@ def invite(role: str, *, by: str = "", person: Person | None = None) -> str:
     """The path of a link that adds someone or, given a person, lets them set a new password."""
     if person and not person.is_active:
         raise BadInput(f"{person.username} is deactivated. Reactivate them first.")
+    if person:  # The last one may have gone astray.
+        Invitation.objects.filter(person=person).delete()
     secret = secrets.token_urlsafe(24)
     Invitation.objects.create(
         secret_hash=digest(secret),

@@ -33,7 +33,10 @@ def claims_from(request: HttpRequest) -> Claims:
         if not (claims := token.get("userinfo") if "id_token" in token else None):
             raise AuthlibBaseError("missing_id_token")
         if "email" not in claims and client.server_metadata.get("userinfo_endpoint"):
-            return client.userinfo(token=token)  # Some providers keep the ID token bare.
+            profile = client.userinfo(token=token)  # Some providers keep the ID token bare.
+            if profile.get("sub") != claims["sub"]:  # OpenID Connect Core 1.0, section 5.3.2.
+                raise AuthlibBaseError("userinfo_of_another_subject")
+            return profile
         return claims
 
 

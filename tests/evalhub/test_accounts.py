@@ -77,6 +77,14 @@ def test_a_password_link_keeps_name_and_role_and_ends_old_sign_ins(as_lead, pers
     assert old.get("/review/").url.startswith("/accounts/login/")
 
 
+def test_a_new_password_link_ends_the_one_before_it(person):
+    ann = person("ann")
+
+    astray, second = (people.invite("reviewer", by="lee", person=ann) for _ in range(2))
+
+    assert [Client().get(link).status_code for link in (astray, second)] == [404, 200]
+
+
 def test_processes_that_start_together_share_one_private_secret_key(tmp_path):
     with ThreadPoolExecutor(8) as pool:
         [key] = set(pool.map(secret_key, [tmp_path] * 8))

@@ -165,6 +165,15 @@ def test_a_token_that_is_not_the_providers_answer_to_us_signs_nobody_in(arrive, 
         assert "_auth_user_id" not in browser.session
 
 
+def test_a_profile_of_another_subject_than_the_tokens_signs_nobody_in(arrive, at_provider):
+    arrive("ann", people.invite("lead", by="lee"))
+    browser = Client()
+
+    browser.get(at_provider(browser, "bob", profile={"sub": "ann"}))
+
+    assert "_auth_user_id" not in browser.session
+
+
 def test_a_provider_that_is_absent_or_down_is_said_to_be(client, settings):
     assert client.get("/accounts/oidc/").status_code == 404
     assert "single sign-on" not in client.get("/accounts/login/").text
