@@ -10,7 +10,13 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from evalhub.decisions.alerts.snapshots import note_answers
 from evalhub.decisions.rollouts import steering
 from evalhub.decisions.rollouts.aliases import arm_of
-from evalhub.decisions.rollouts.guardrails import AMOUNTS, METRIC_NAME, MOST_METRICS, RATES
+from evalhub.decisions.rollouts.guardrails import (
+    AMOUNTS,
+    METRIC_NAME,
+    MOST_METRICS,
+    is_rate,
+    slowness,
+)
 from evalhub.decisions.rollouts.models import CANDIDATE, Event, Participant, Rollout, Sums
 from scoring.db import batches, exclusive, insert_rows
 from scoring.errors import BadInput
@@ -43,7 +49,7 @@ class Report(BaseModel):
         if self.answered_by and not self.snapshot:
             raise ValueError("answered_by needs the snapshot that was asked for")
         for metric, value in self.values.items():
-            if metric in RATES and not 0 <= value <= 1:
+            if is_rate(metric) and not 0 <= value <= 1:
                 raise ValueError(f"{metric} is true, false or a share from 0 to 1")
             if metric in AMOUNTS and value < 0:
                 raise ValueError(f"{metric} can't be negative")
@@ -92,13 +98,14 @@ def _store(rollout: Rollout, reports: list[Report], receipt: Receipt) -> list[Ev
     for keys in batches(list(keyed)):
         for key in rollout.events.filter(key__in=keys).values_list("key", flat=True):
             del keyed[key]
+    guarded = [guardrail["metric"] for guardrail in rollout.guardrails]
     rows = [
         {
             "rollout_id": rollout.pk,
             "key": key,
             "user": _hash(rollout, each.user),
             "arm": each.arm if each.arm == arm_of(each.user, rollout.salt, rollout.percent) else "",
-            "metrics": each.values,
+            "metrics": each.values | slowness(guarded, each.values.get("latency_ms")),
         }
         for key, each in keyed.items()
     ]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from evalhub.decisions.rollouts.guardrails import RATES, SAMPLE_RATIO, Guardrail
+from evalhub.decisions.rollouts.guardrails import SAMPLE_RATIO, Guardrail, is_rate
 from scoring.stats import sequential
 from scoring.stats.estimates import Estimate
 from scoring.stats.sequential import Arm
@@ -46,18 +46,18 @@ class Reading:
         return bool(self.guardrail and self.guardrail.relative)
 
     def show_mean(self, value: float) -> str:
-        return f"{value:.1%}" if self.metric in RATES else _short(value)
+        return f"{value:.1%}" if is_rate(self.metric) else _short(value)
 
     def show_change(self, value: float) -> str:
         if self.is_relative:
             return f"{value:+.1%}"
-        if self.metric in RATES:
+        if is_rate(self.metric):
             return f"{value * 100:+.1f}"
         return "+" * (value >= 0) + _short(value)
 
     @property
     def unit(self) -> str:
-        return " points" if self.metric in RATES and not self.is_relative else ""
+        return " points" if is_rate(self.metric) and not self.is_relative else ""
 
     @property
     def sentence(self) -> str:

@@ -13,11 +13,22 @@ DEFAULTS = (
     *(f"{rate}=-0.02" for rate in RATES),
     *("manual_edits=+0.05", "latency_ms=+20%", "cost_usd=+20%", f"{SAMPLE_RATIO}=-10%"),
 )
+SLOW = re.compile(r"latency_over_([0-9]{1,9})ms")  # The share of requests that are slower.
 MOST_METRICS = 40
 METRIC_NAME = "[a-z][a-z0-9_]{0,63}"
 WRITTEN = re.compile(
     rf"({METRIC_NAME})=(?:(off|higher|lower)|([+-])([0-9]{{1,9}}(?:\.[0-9]{{1,9}})?)(%?))"
 )
+
+
+def is_rate(metric: str) -> bool:
+    return metric in RATES or bool(SLOW.fullmatch(metric))
+
+
+def slowness(metrics: Iterable[str], latency_ms: float | None) -> dict[str, float]:
+    """One request's value for each of these metrics that follows from its latency."""
+    limits = filter(None, map(SLOW.fullmatch, metrics))
+    return {} if latency_ms is None else {m[0]: float(latency_ms > int(m[1])) for m in limits}
 
 
 @dataclass(frozen=True)
@@ -38,7 +49,7 @@ class Guardrail:
         if not self.tolerance:
             return "must be lower" if self.worse > 0 else "must be higher"
         amount = f"{self.tolerance * 100:g}%" if self.relative else f"{self.tolerance:g}"
-        if self.metric in RATES and not self.relative:
+        if is_rate(self.metric) and not self.relative:
             amount = f"{self.tolerance * 100:g} points"
         return f"may {'rise' if self.worse > 0 else 'fall'} by at most {amount}"
 
@@ -63,13 +74,13 @@ def _read(text: str, *, required: bool) -> tuple[str, Guardrail | None]:
     if word == "off":
         return metric, None
     worse = 1 if word == "lower" or sign == "+" else -1
-    if metric in (RATES if worse > 0 else AMOUNTS):
+    if metric in (RATES if worse > 0 else AMOUNTS) or (worse < 0 and SLOW.fullmatch(metric)):
         way = "falls, so write - or “higher”" if worse > 0 else "rises, so write + or “lower”"
         raise BadInput(f"{text}: {metric} gets worse as it {way}.")
     tolerance = float(amount or 0) / (100 if percent else 1)
     if metric == SAMPLE_RATIO and not (percent and worse < 0 and 0 < tolerance < 1):
         raise BadInput(f"{text}: write the share of users that may be lost, such as -10%, or off.")
-    if metric in RATES and tolerance >= 1:
-        raise BadInput(f"{text} could never break: a rate runs from 0 to 1, so 2 points is -0.02.")
+    if is_rate(metric) and tolerance >= 1 and not (percent and worse > 0):
+        raise BadInput(f"{text} could never break: a rate runs from 0 to 1, so 2 points is 0.02.")
     relative = bool(percent) or (bool(word) and metric in ("latency_ms", "cost_usd"))
     return metric, Guardrail(metric, worse, tolerance, relative, required)

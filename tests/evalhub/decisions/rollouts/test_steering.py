@@ -54,7 +54,17 @@ def test_impossible_steps_are_refused(steps):
 
 
 @pytest.mark.parametrize(
-    "text", ["success=+0.02", "latency_ms=-5%", "success=-2", "x=5", "=off", "sample_ratio=+5%"]
+    "text",
+    [
+        "success=+0.02",
+        "latency_ms=-5%",
+        "success=-2",
+        "x=5",
+        "=off",
+        "sample_ratio=+5%",
+        "latency_over_9ms=-0.1",
+        "latency_over_9ms=+5",
+    ],
 )
 def test_a_guardrail_that_guards_nothing_is_refused(text):
     with pytest.raises(BadInput):
@@ -132,6 +142,22 @@ def test_a_broken_guardrail_rolls_back_and_alerts():
     assert snapshot_for(user) == "old-1"
     assert "success changed by -30.0 points" in Alert.objects.open().get().sentence
     assert rollouts_of("new-2")[0].sentence.startswith("Rolled back from “chat”. A guardrail broke")
+
+
+def test_a_slow_tail_breaks_its_guardrail_though_the_mean_is_the_same():
+    rollout = start(steps=[50], guardrails=["latency_over_2000ms=+0.05"])
+    times = {"control": [1000] * 400, "candidate": [500] * 320 + [3000] * 80}
+    report(
+        *(
+            event(rollout, user, arm, latency_ms=time)
+            for arm in times
+            for user, time in zip(users_in(rollout, arm, 400), times[arm], strict=True)
+        )
+    )
+
+    assert reading(rollout, "latency_ms").change.value == 0
+    assert rollout.state == "rolled_back"
+    assert "latency_over_2000ms changed by +20.0 points" in rollout.outcome
 
 
 def test_slower_replies_break_the_latency_guardrail():
