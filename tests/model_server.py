@@ -16,11 +16,13 @@ import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from functools import lru_cache
 
 from aiohttp import web
 
+from tests.model_protocols import anthropic, openai
+
+PROTOCOLS = {"openai": openai, "anthropic": anthropic}
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 10"><circle cx="5" cy="5" r="4"/></svg>'  # noqa: E501
 
 
@@ -64,27 +66,6 @@ EMPTY = Answer("")
 TRUNCATED = Answer(SVG[:70], finish="truncated")
 EXPIRED = Answer(finish="expired")
 
-# Every reply uses 100 tokens in (40 of them cached) and 50 out (10 of them reasoning).
-USAGE = {
-    "openai": {
-        "prompt_tokens": 100,
-        "completion_tokens": 50,
-        "total_tokens": 150,
-        "prompt_tokens_details": {"cached_tokens": 40},
-        "completion_tokens_details": {"reasoning_tokens": 10},
-    },
-    "anthropic": {
-        "input_tokens": 60,
-        "cache_read_input_tokens": 40,
-        "output_tokens": 50,
-        "output_tokens_details": {"thinking_tokens": 10},
-    },
-}
-REASONS = {
-    "openai": {"complete": "stop", "truncated": "length", "refused": "stop"},
-    "anthropic": {"complete": "end_turn", "truncated": "max_tokens", "refused": "refusal"},
-}
-
 
 def error_body(answer):
     return {"type": "error", "error": {"type": answer.code, "message": answer.text}}
@@ -93,50 +74,16 @@ def error_body(answer):
 def whole_body(kind, model, answer):
     if answer.status != 200:
         return error_body(answer)
-    reason = REASONS[kind][answer.finish]
-    body = {"id": "reply-1", "model": answer.snapshot or model, "usage": USAGE[kind]}
-    if kind == "anthropic":
-        return body | {"content": [{"type": "text", "text": answer.text}], "stop_reason": reason}
-    message = {"refusal" if answer.finish == "refused" else "content": answer.text}
-    return body | {"choices": [{"index": 0, "message": message, "finish_reason": reason}]}
-
-
-def openai_events(model, answer, pieces):
-    head = {"id": "reply-1", "object": "chat.completion.chunk", "created": 1, "model": model}
-    name = "refusal" if answer.finish == "refused" else "content"
-    for delta in [{"role": "assistant", "content": ""}, *({name: piece} for piece in pieces), {}]:
-        reason = None if delta else REASONS["openai"][answer.finish]
-        yield head | {"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}
-    yield head | {"choices": [], "usage": USAGE["openai"]}
-
-
-def anthropic_events(model, answer, pieces):
-    usage = USAGE["anthropic"]
-    message = {"id": "reply-1", "model": model, "content": [], "stop_reason": None}
-    yield {"type": "message_start", "message": message | {"usage": usage | {"output_tokens": 1}}}
-    yield {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}}
-    for piece in pieces:
-        delta = {"type": "text_delta", "text": piece}
-        yield {"type": "content_block_delta", "index": 0, "delta": delta}
-    yield {"type": "content_block_stop", "index": 0}
-    delta = {"stop_reason": REASONS["anthropic"][answer.finish]}
-    yield {"type": "message_delta", "delta": delta, "usage": {"output_tokens": 50}}
-    yield {"type": "message_stop"}
+    return PROTOCOLS[kind].reply(answer.snapshot or model, answer)
 
 
 @lru_cache(maxsize=64)
 def stream_writes(kind, model, answer, chunks, writes):
-    pieces = divide(answer.text, chunks)
-    make = openai_events if kind == "openai" else anthropic_events
-    events = list(make(answer.snapshot or model, answer, pieces))
+    protocol = PROTOCOLS[kind]
+    events = list(protocol.events(answer.snapshot or model, answer, divide(answer.text, chunks)))
     if answer.cut:
         events = events[: len(events) // 2] + [error_body(OVERLOADED)] * (answer.cut == "error")
-    lines = [
-        (f"event: {event['type']}\n" if kind == "anthropic" else "")
-        + f"data: {json.dumps(event, ensure_ascii=False, separators=(',', ':'))}\n\n"
-        for event in events
-    ]
-    lines += ["data: [DONE]\n\n"] * (kind == "openai" and not answer.cut)
+    lines = [*map(protocol.event_text, events), *([] if answer.cut else protocol.END_OF_STREAM)]
     # Each event is an HTTP chunk of its own, as from a real server: that costs a client more.
     framed = (b"%x\r\n%b\r\n" % (len(data), data) for data in map(str.encode, lines))
     return divide(b"".join(framed), writes)
@@ -158,44 +105,12 @@ class Batch:
     results: list = field(default_factory=list)
 
     def describe(self):
-        done, total = len(self.results), len(self.bodies)
-        if self.kind == "anthropic":
-            counts = {"processing": total - done, "succeeded": done}
-            return {
-                "id": self.id,
-                "created_at": datetime.fromtimestamp(self.created, UTC).isoformat(),
-                "processing_status": "ended" if done else "in_progress",
-                "request_counts": counts | {"errored": 0, "canceled": 0, "expired": 0},
-            }
-        return {
-            "id": self.id,
-            "created_at": int(self.created),
-            "status": self.status,
-            "metadata": self.metadata,
-            "request_counts": {"total": total, "completed": done, "failed": 0},
-            "output_file_id": f"{self.id}-output" if done else None,
-            "error_file_id": f"{self.id}-errors" if done else None,
-            "errors": {"data": [{"code": "invalid_request", "message": "Bad file."}]}
-            if self.status == "failed"
-            else None,
-        }
+        return PROTOCOLS[self.kind].batch_status(self)
 
     def record(self, key, answer):
         unanswered = answer.finish in ("expired", "cancelled")
         body = None if unanswered else whole_body(self.kind, self.bodies[key]["model"], answer)
-        if self.kind == "openai" and unanswered:
-            entry = {
-                "response": None,
-                "error": {"code": f"batch_{answer.finish}", "message": "No."},
-            }
-        elif self.kind == "openai":
-            entry = {"response": {"status_code": answer.status, "body": body}, "error": None}
-        elif unanswered:
-            entry = {"result": {"type": answer.finish.replace("cancelled", "canceled")}}
-        elif answer.status == 200:
-            entry = {"result": {"type": "succeeded", "message": body}}
-        else:
-            entry = {"result": {"type": "errored", "error": body}}
+        entry = PROTOCOLS[self.kind].batch_entry(answer, body)
         file = "errors" if unanswered or answer.status != 200 else "output"
         self.results.append((file, json.dumps({"custom_id": key} | entry) + "\n"))
 
