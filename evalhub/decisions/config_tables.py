@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
-
 from scoring.errors import BadInput
-from scoring.providers.config import mistake
+from scoring.providers.config import validated
 from scoring.providers.tables import Table
 
 T = TypeVar("T", bound=Table)
@@ -20,7 +18,4 @@ def read_table(place: str, kind: type[T], values: Mapping[str, Any], **lists: ty
         if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
             raise BadInput(f"{place}.{key} should be tables, each written [[{place}.{key}]].")
         values[key] = [read_table(f"{place}.{key}[{n}]", inner, r) for n, r in enumerate(rows, 1)]
-    try:
-        return kind.model_validate(values)
-    except ValidationError as error:
-        raise BadInput(" ".join(mistake(place, kind, each) for each in error.errors())) from None
+    return validated(place, kind, values)

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Mapping
+from io import BytesIO
 from typing import Any
 
 from django.utils.crypto import salted_hmac
@@ -14,6 +15,7 @@ from scoring.evalsets.drafts import CasesAdded, add_cases, open_draft
 from scoring.evalsets.models import EvalSet
 from scoring.evalsets.versions import find_set
 from scoring.formats.cases import CaseRow
+from scoring.formats.decoding import open_text
 from scoring.formats.expect import clean_expect
 from scoring.probes.generate import generate, scenes_in
 from scoring.probes.templates import read_templates
@@ -58,9 +60,7 @@ def add_probes(
 def remember_templates(eval_set: EvalSet, templates: bytes) -> None:
     """So that thin cells and rotations can be generated from them later."""
     read_templates(templates)
-    # The two encodings that YAML's reader takes.
-    is_wide = templates[:2] in (b"\xff\xfe", b"\xfe\xff")
-    text = templates.decode("utf-16" if is_wide else "utf-8-sig").replace("\r\n", "\n")
+    text = open_text(BytesIO(templates)).read().replace("\r\n", "\n")
     eval_set.refresh_from_db()
     eval_set.scene_templates = list(dict.fromkeys([text, *eval_set.scene_templates]))
     eval_set.save(update_fields=["scene_templates"])

@@ -3,7 +3,6 @@
 import json
 import tomllib
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,13 +17,19 @@ from scoring.evalsets.drafts import open_draft, publish
 from scoring.evalsets.generating import remember_templates
 from scoring.evalsets.models import Version, keep_private
 from scoring.evalsets.tallies import Fields
-from scoring.evalsets.versions import CONTENT, changed_count, hash_of, newest_published
+from scoring.evalsets.versions import (
+    CASE_COLUMNS,
+    CONTENT,
+    changed_count,
+    hash_of,
+    newest_published,
+)
 from scoring.evalsets.writing import write_members
 from scoring.formats import cells, limits
-from scoring.formats.archives import check_count
+from scoring.formats.archives import check_expansion, open_zip
 from scoring.formats.expect import clean_expect, clean_tags
 from scoring.formats.rubrics import RubricSpec, rubric_from_yaml, rubric_to_yaml
-from scoring.formats.tables import Progress
+from scoring.formats.tables import Progress, open_file
 from scoring.hashing import digest
 from scoring.names import clean_name, counted
 from scoring.providers.tables import Template
@@ -34,14 +39,7 @@ from scoring.ratings.rubrics import default_rubric, save_rubric
 MOST_SCENE_TEMPLATES = 100
 MANIFEST_TYPES = {"format": int, "set": str, "hash": str, "hash_of_these_cases": str}
 MANIFEST_TYPES |= {"private_cases_withheld": int, "scene_templates": int}
-CASE_TYPES: dict[str, type] = {
-    "case": str,
-    "prompt": str,
-    "kind": str,
-    "expect": dict,
-    "tags": dict,
-}
-CASE_TYPES |= {"private": bool, "origin": str, "regression": list}
+CASE_TYPES = dict(zip(CASE_COLUMNS, (str, str, str, dict, dict, bool, str, list), strict=True))
 
 Folder = Path | zipfile.Path
 
@@ -139,14 +137,8 @@ def _opened(path: Path) -> Iterator[Folder]:
         if path.is_dir():
             yield path
             return
-        with path.open("rb") as stream:
-            check_count(stream)
-        with zipfile.ZipFile(path) as archive:
-            limits.check_size(
-                "The unzipped export",
-                sum(e.file_size for e in archive.infolist()),
-                limits.FILE_BYTES,
-            )
+        with open_file(path) as stream, open_zip(stream) as archive:
+            check_expansion(archive, limits.FILE_BYTES)
             found = [n for n in archive.namelist() if n.rpartition("/")[2] == set_files.MANIFEST]
             if len(found) != 1:
                 raise BadInput(
@@ -155,8 +147,6 @@ def _opened(path: Path) -> Iterator[Folder]:
             yield zipfile.Path(archive, found[0].removesuffix(set_files.MANIFEST))
     except OSError as error:
         raise BadInput(f"{path.name} can't be read: {error.strerror}.") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-        raise BadInput("This is neither an exported set's folder nor a plain zip of one.") from None
 
 
 def _file(folder: Folder, name: str) -> Any:

@@ -32,7 +32,7 @@ def open_zip(
     """Open a zip, and refuse it if it proves damaged, now or while it is read."""
     faults: tuple[type[Exception], ...] = (*_DAMAGE, *damage, ValueError)
     try:
-        check_count(stream)
+        _check_count(stream)
         with opener(stream) as archive:
             if any(member.flag_bits & 1 for member in archive.infolist()):
                 raise BadInput("The zip has a password. Save it without one.")
@@ -41,7 +41,7 @@ def open_zip(
         raise BadInput(f"The file is damaged or cut off ({error}).") from None
 
 
-def check_count(stream: IO[bytes]) -> None:
+def _check_count(stream: IO[bytes]) -> None:
     """Before zipfile, which loads the whole directory, whatever number of entries it states."""
     if not (end := zipfile._EndRecData(stream)):  # type: ignore[attr-defined]
         return

@@ -13,6 +13,7 @@ from django.utils.module_loading import import_string
 
 from scoring.db import exclusive
 from scoring.errors import BadInput
+from scoring.formats.cells import storable
 from scoring.jobs.leases import holding, is_alive, lease_end
 from scoring.jobs.models import Job
 from scoring.outages import outage
@@ -60,8 +61,8 @@ def cancel(job: Job) -> None:
     Job.objects.filter(pk=job.pk, state__in=active).update(state=Job.State.CANCELLED)
 
 
-def run_waiting() -> None:
-    while job := waiting().first():
+def run_waiting(**which: Any) -> None:
+    while job := waiting().filter(**which).first():
         run(job)
 
 
@@ -124,7 +125,7 @@ def _do(job: Job, holder: str, watch: Progress) -> None:
         mine.update(state=Job.State.QUEUED, attempts=job.attempts)
         raise
     except BadInput as refusal:
-        mine.update(state=Job.State.FAILED, error=str(refusal))
+        mine.update(state=Job.State.FAILED, error=storable(str(refusal)))
     except Exception as error:
         if message := outage(error):  # As after a kill, it is resumed once its lease lapses.
             with suppress(DatabaseError):

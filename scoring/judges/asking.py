@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from scoring.errors import BadInput
+from scoring.formats.cells import storable
 from scoring.formats.rubrics import RubricSpec
 from scoring.judges.answers import Chosen, Scored, Unusable, read_scores, read_vote
 from scoring.judges.material import Material, prepare
@@ -13,7 +14,6 @@ from scoring.judges.models import Judging
 from scoring.judges.pictures import Pulse
 from scoring.providers import Finish, Model, Request
 from scoring.ratings.rubrics import examples_in
-from scoring.runs.blinding import printable
 from scoring.runs.calls.engine import Ask, Result, call_all
 
 TRIES = 1 + len(CORRECTIONS)
@@ -101,7 +101,7 @@ class Asker:
             return Outcome(query, read_scores(result.text, self.rubric, material), call.pk)
         except Unusable as error:
             began = result.text.strip()[:SHOWN_OF_AN_ANSWER]
-            why = printable(f"{error} It began: {began}" if began else str(error))
+            why = storable(f"{error} It began: {began}" if began else str(error))
             return Outcome(query, Unusable(why, error.error), call.pk, is_spent=True)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scoring.db import exclusive
+from scoring.formats.cells import storable
 from scoring.jobs.running import Progress
 from scoring.judges.answers import Scored, Unusable
 from scoring.judges.asking import TRIES, Asker, Outcome, Query
@@ -13,7 +14,6 @@ from scoring.judges.pictures import keep
 from scoring.judges.specimens import copies_of
 from scoring.providers import Model
 from scoring.ratings.models import Item
-from scoring.runs.blinding import printable
 
 
 def check_up(judging: Judging, model: Model, item_ids: Sequence[int], progress: Progress) -> None:
@@ -47,7 +47,7 @@ def specimen_of(judging: Judging, outcome: Outcome) -> Specimen:
     specimen = Specimen(judging=judging, item_id=item_id, damage=copy.damage, part=copy.part)
     specimen.picture = keep(copy.exhibit.picture)
     if isinstance(answer, Scored):
-        specimen.scores, specimen.reasons = answer.scores, list(map(printable, answer.reasons))
+        specimen.scores, specimen.reasons = answer.scores, list(map(storable, answer.reasons))
     elif isinstance(answer, Unusable):
         specimen.error, specimen.reasons = answer.error, [str(answer)]
     return specimen

@@ -9,9 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
-
+from scoring import artifacts
 from scoring.svg.scorecard.card import Scorecard
 
 Pulse = Callable[[], None]  # Called often, so that a job keeps its lease and can be cancelled.
@@ -56,16 +54,15 @@ def as_svg(body: bytes, content_type: str) -> str:
 
 def keep(png: bytes) -> str:
     name = hashlib.sha256(png).hexdigest()
-    if not default_storage.exists(_path(name)) or default_storage.size(_path(name)) != len(png):
-        default_storage.save(_path(name), ContentFile(png))
+    artifacts.store(_path(name), png)
     return name
 
 
 def kept(name: str) -> bytes | None:
-    if not (name and default_storage.exists(_path(name))):
+    try:
+        return artifacts.load(_path(name)) if name else None
+    except FileNotFoundError:
         return None
-    with default_storage.open(_path(name)) as file:
-        return file.read()
 
 
 def _path(name: str) -> str:

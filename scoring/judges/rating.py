@@ -8,6 +8,7 @@ from django.db.models import F
 
 from scoring.db import batches, exclusive
 from scoring.errors import BadInput
+from scoring.formats.cells import storable
 from scoring.jobs.running import Progress
 from scoring.judges.answers import Chosen, Scored, Unusable
 from scoring.judges.asking import TRIES, Asker, Outcome, Query
@@ -17,7 +18,6 @@ from scoring.judges.models import Judging, Question, Setup
 from scoring.judges.pictures import keep
 from scoring.providers import Model
 from scoring.ratings.models import Drawn, Item, Population, Rating, Vote
-from scoring.runs.blinding import printable
 from scoring.signals import items_rated
 
 # A few first, to see that the judge can answer at all. Then as many as memory holds with ease.
@@ -155,7 +155,7 @@ class Clerk:
             item=item,
             rater_id=self.setup.pk,
             scores=list(answer.scores),
-            reasons=[printable(reason) for reason in answer.reasons],
+            reasons=[storable(reason) for reason in answer.reasons],
             drawn=Drawn.PICKED if tuned_on else Drawn.RANDOM,
             blind=blind,
             audited=blind,
@@ -172,5 +172,5 @@ class Clerk:
             item_a=a,
             item_b=b,
             winner=answer.winner,
-            comment=printable(answer.reason),
+            comment=storable(answer.reason),
         )

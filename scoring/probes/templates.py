@@ -5,7 +5,6 @@ from importlib.resources import files
 from string import Formatter
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-import yaml
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -17,6 +16,7 @@ from pydantic import (
 )
 
 from scoring.errors import BadInput
+from scoring.formats import cells, limits, yaml_text
 from scoring.probes.layout import Light, Region
 
 SCENE_FIELDS = {
@@ -110,21 +110,6 @@ class Templates(BaseModel):
         return self
 
 
-class _Loader(yaml.BaseLoader):
-    """Keeps `no` and `on` as words, and refuses a repeated key where PyYAML keeps the last."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
-        mapping = super().construct_mapping(node, deep)
-        seen = set()
-        for key, _ in node.value:
-            if key.value in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f'the key "{key.value}" is there twice', problem_mark=key.start_mark
-                )
-            seen.add(key.value)
-        return mapping
-
-
 @lru_cache(maxsize=16)
 def read_templates(data: bytes | None = None) -> Templates:
     """Each top-level key in `data` replaces the built-in one."""
@@ -138,14 +123,9 @@ def read_templates(data: bytes | None = None) -> Templates:
 
 
 def _parse(data: bytes) -> dict:
-    try:
-        keys = yaml.load(data, _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        cause = ", ".join(filter(None, [error.context, error.problem]))
-        raise BadInput(f"Templates{line}: {cause}") from None
-    except yaml.YAMLError:
-        raise BadInput("Templates: the file is not text in UTF-8.") from None
+    limits.check_size("The file of templates", len(data), limits.RUBRIC_BYTES)
+    with cells.within("Templates"):
+        keys = yaml_text.load(data)
     if not isinstance(keys, dict):
         raise BadInput('Templates: expected YAML with keys such as "subjects" and "poses".')
     return keys

@@ -1,4 +1,4 @@
-# The built-in scene templates. docs/probes.md describes each key.
+# The built-in scene templates. docs/reference/cases.md says how to replace any of their keys.
 prompt: >-
   Draw {subject} {pose}, as an SVG with viewBox="{viewbox}".
   Place it {region} of the frame, filling the box {subject_box}.

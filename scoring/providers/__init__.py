@@ -1,4 +1,4 @@
-"""One client for every model server. docs/models.md is the reference.
+"""One client for every model server. docs/reference/config.md has its settings.
 
 model = load_config(home).model("fast")
 async with Client(model) as client:

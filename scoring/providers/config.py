@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from scoring.errors import BadInput
+from scoring.formats.cells import within
 from scoring.providers.tables import DRAW, PLAIN, Judge, Model, Prices, Provider, Table, Template
 
 FILE_NAME = "evalhub.toml"
@@ -67,14 +68,26 @@ def load_config(fallback_folder: Path | None = None) -> Config:
 
 
 def read_config(path: Path) -> Config:
+    text = read_text(path)
+    with within(str(path)):
+        return _config(path, parse_toml(text))
+
+
+def read_text(path: Path, most: int = -1) -> str:
     try:
-        return _config(path, tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        with path.open(encoding="utf-8-sig") as file:
+            return file.read(most)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise BadInput(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, BadInput) as error:
-        raise BadInput(f"{path}: {error}") from None
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"This is not TOML: {error}") from None
 
 
 def _config(path: Path, document: dict[str, Any]) -> Config:
@@ -111,15 +124,19 @@ def _section(
             if target not in links[key]:
                 raise BadInput(f"{place}.{key} names none of [{key}s].{_hint(target, links[key])}")
             values[key] = links[key][target]
-        try:
-            tables[name] = kind(name=name, **values)
-        except ValidationError as error:
-            mistakes = (mistake(place, kind, detail) for detail in error.errors())
-            raise BadInput(" ".join(mistakes)) from None
+        tables[name] = validated(place, kind, values | {"name": name})
     return tables
 
 
-def mistake(place: str, kind: type[Table], detail: Mapping[str, Any]) -> str:
+def validated(place: str, kind: type[T], values: Mapping[str, Any]) -> T:
+    """The table at `place`. A mistake in it names its key."""
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        raise BadInput(" ".join(_mistake(place, kind, each) for each in error.errors())) from None
+
+
+def _mistake(place: str, kind: type[Table], detail: Mapping[str, Any]) -> str:
     key = ".".join([place, *map(str, detail["loc"])])
     match detail["type"]:
         case "missing":

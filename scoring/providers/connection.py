@@ -40,7 +40,7 @@ class Connection:
         self.provider = provider
         self._key = read_key(provider)
         self._vendor = import_module(provider.kind)  # Late, since it is slow.
-        http = self._vendor.DefaultAioHttpClient(  # Its HTTP parser is in C: see docs/models.md.
+        http = self._vendor.DefaultAioHttpClient(  # Its HTTP parser is in C, for speed.
             follow_redirects=False,
             trust_env=provider.host not in LOOPBACK,  # No proxy stands before this machine.
             limits=httpx2.Limits(max_connections=10_000),

@@ -2,18 +2,47 @@
 
 import re
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    field_validator,
+    model_validator,
+)
 
 from scoring.hashing import digest
 
 Reasoning = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Count = Annotated[int, Field(gt=0)]
 Price = Annotated[float, Field(ge=0)]
+Share = Annotated[float, Field(ge=0, le=1)]
 
 OFFICIAL_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 OWN_FIELDS = {"model", "messages", "system", "stream", "stream_options", "n"}
+
+
+def web_address(url: str) -> SplitResult | None:
+    """Its parts, if it is an http or https address."""
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        return None
+    return parts if sound and not re.search(r"\s", url) else None
+
+
+def _variable_name(name: str) -> str:
+    # Capitals only, since some keys (gsk_…, hf_…) would pass for a mixed-case name.
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+        raise ValueError("should name an environment variable in capitals, not hold its value")
+    return name
+
+
+Variable = Annotated[str, AfterValidator(_variable_name)]
 
 
 class Table(BaseModel):
@@ -28,7 +57,7 @@ class Table(BaseModel):
 class Provider(Table):
     kind: Literal["openai", "anthropic"]
     base_url: str | None = None
-    api_key_env: str | None = None
+    api_key_env: Variable | None = None
     max_concurrency: Count = 8
     requests_per_minute: Count | None = None
     tokens_per_minute: Count | None = None
@@ -41,24 +70,11 @@ class Provider(Table):
     def _plain_address(cls, url: str | None) -> str | None:
         if url is None:
             return None
-        try:
-            parts = urlsplit(url)
-            sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            sound = False
-        if not sound or re.search(r"\s", url):
+        if not (parts := web_address(url)):
             raise ValueError("should be an address such as http://127.0.0.1:8080/v1")
         if "@" in parts.netloc or parts.query or parts.fragment:
             raise ValueError("should have no password, query or fragment; use api_key_env")
         return url.rstrip("/").removesuffix("/chat/completions")
-
-    @field_validator("api_key_env")
-    @classmethod
-    def _variable_name(cls, name: str | None) -> str | None:
-        # Capitals only, since some keys (gsk_…, hf_…) would pass for a mixed-case name.
-        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
-            raise ValueError("should name an environment variable in capitals, not hold the key")
-        return name
 
     @property
     def url(self) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from scoring.formats.cells import storable
 from scoring.prepared import prepared
 from scoring.runs.models import Output, Run, decode_reply
 from scoring.svg.blind import blind, blind_reference
@@ -43,7 +44,7 @@ class Blinded:
         return None if root is None else outline(root, self.mask)
 
     def text(self) -> str | None:
-        return self.mask(printable(self._reply)) if self._kind == "text" else None
+        return self.mask(storable(self._reply)) if self._kind == "text" else None
 
     def _root(self) -> Any:
         return None if self._kind == "text" else read_reply(self._reply).root
@@ -70,6 +71,4 @@ def model_names() -> tuple[str, ...]:
     return tuple(_models())
 
 
-def printable(reply: str) -> str:
-    """For a page, which can hold neither NULs nor lone surrogates."""
-    return reply.encode("utf-8", "replace").decode().replace("\0", "\ufffd")
+printable = storable

@@ -2,8 +2,6 @@
 
 import re
 
-from tinycss2.color3 import _COLOR_KEYWORDS
-
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -78,11 +76,30 @@ _KEYWORDS = words("""
     url userSpaceOnUse var visible where wrap xor
     arial black comic courier georgia helvetica impact mono new roboto roman times verdana
 """)
+_COLOURS = words("""
+    aliceblue antiquewhite aqua aquamarine azure beige bisque black blanchedalmond blue blueviolet
+    brown burlywood cadetblue chartreuse chocolate coral cornflowerblue cornsilk crimson
+    currentcolor cyan darkblue darkcyan darkgoldenrod darkgray darkgreen darkgrey darkkhaki
+    darkmagenta darkolivegreen darkorange darkorchid darkred darksalmon darkseagreen darkslateblue
+    darkslategray darkslategrey darkturquoise darkviolet deeppink deepskyblue dimgray dimgrey
+    dodgerblue firebrick floralwhite forestgreen fuchsia gainsboro ghostwhite gold goldenrod gray
+    green greenyellow grey honeydew hotpink indianred indigo ivory khaki lavender lavenderblush
+    lawngreen lemonchiffon lightblue lightcoral lightcyan lightgoldenrodyellow lightgray lightgreen
+    lightgrey lightpink lightsalmon lightseagreen lightskyblue lightslategray lightslategrey
+    lightsteelblue lightyellow lime limegreen linen magenta maroon mediumaquamarine mediumblue
+    mediumorchid mediumpurple mediumseagreen mediumslateblue mediumspringgreen mediumturquoise
+    mediumvioletred midnightblue mintcream mistyrose moccasin navajowhite navy oldlace olive
+    olivedrab orange orangered orchid palegoldenrod palegreen paleturquoise palevioletred papayawhip
+    peachpuff peru pink plum powderblue purple rebeccapurple red rosybrown royalblue saddlebrown
+    salmon sandybrown seagreen seashell sienna silver skyblue slateblue slategray slategrey snow
+    springgreen steelblue tan teal thistle tomato transparent turquoise violet wheat white
+    whitesmoke yellow yellowgreen
+""")
 
 MARKUP = ELEMENTS | ATTRIBUTES | HTML_ATTRIBUTES
 SYNTAX = frozenset(
     word.lower()
-    for term in MARKUP.union(_KEYWORDS, _COLOR_KEYWORDS)
+    for term in MARKUP.union(_KEYWORDS, _COLOURS)
     for word in (term.replace("-", ""), *re.findall("[A-Z]?[a-z]+", term))
     if word.isalpha()
 )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from scoring.errors import BadInput
-from scoring.formats.cells import unique_keys
+from scoring.formats.cells import storable, unique_keys
 from scoring.text.reply import fenced
 from scoring.text.result import Undecided
 
@@ -57,5 +57,5 @@ def identity(value: Any) -> Any:
 
 
 def shown(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, default=str).encode(errors="replace").decode()
+    text = storable(json.dumps(value, ensure_ascii=False, default=str))
     return text if len(text) <= 80 else f"{text[:80]}…"

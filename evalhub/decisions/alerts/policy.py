@@ -2,7 +2,6 @@
 
 import re
 from typing import Annotated, Self
-from urllib.parse import urlsplit
 
 from django.conf import settings
 from pydantic import Field, field_validator, model_validator
@@ -12,10 +11,9 @@ from evalhub.workspace import home
 from scoring.errors import BadInput
 from scoring.hashing import digest
 from scoring.providers import Config, load_config
-from scoring.providers.tables import Table
+from scoring.providers.tables import Share, Table, Variable, web_address
 
 Tolerance = Annotated[float, Field(ge=0)]
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Rerun(Table):
@@ -36,8 +34,8 @@ class Rerun(Table):
 
 class Policy(Table):
     webhook_url: str | None = None
-    webhook_url_env: str | None = None  # For an address that is a secret itself, as Slack's are.
-    webhook_secret_env: str | None = None
+    webhook_url_env: Variable | None = None  # For an address that is a secret, as Slack's are.
+    webhook_secret_env: Variable | None = None
     rate_tolerance: Share = 0.05
     level_tolerance: Tolerance = 0.1
     error_tolerance: Share = 0.02
@@ -52,13 +50,6 @@ class Policy(Table):
             raise ValueError("should be an http or https address with no password in it")
         return url
 
-    @field_validator("webhook_url_env", "webhook_secret_env")
-    @classmethod
-    def _variable_name(cls, name: str | None) -> str | None:
-        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
-            raise ValueError("should name an environment variable in capitals, not hold its value")
-        return name
-
     @model_validator(mode="after")
     def _one_address(self) -> Self:
         if self.webhook_url and self.webhook_url_env:
@@ -71,12 +62,8 @@ class Policy(Table):
 
 
 def is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        return False
-    return bool(sound and "@" not in parts.netloc and re.fullmatch("[!-~]+", url))
+    parts = web_address(url)
+    return bool(parts and "@" not in parts.netloc and re.fullmatch("[!-~]+", url))
 
 
 def load_policy() -> Policy:

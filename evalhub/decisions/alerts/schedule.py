@@ -14,7 +14,7 @@ from evalhub.decisions.rollouts.steering import review_later
 from scoring.db import exclusive
 from scoring.errors import BadInput
 from scoring.jobs.models import Job
-from scoring.jobs.running import Progress, enqueue, run, waiting
+from scoring.jobs.running import Progress, enqueue, run_waiting
 from scoring.ratings.models import Rater, Rating
 
 HOUR = timedelta(hours=1)
@@ -63,8 +63,7 @@ def catch_up(*, rerun: bool) -> None:
     queue_check()
     for _ in ("re-runs and checks", "the webhooks that those call for"):
         tick()
-        for job in waiting().filter(pk__in=Chore.objects.values("job")):
-            run(job)
+        run_waiting(pk__in=Chore.objects.values("job"))
 
 
 def queue_check() -> None:

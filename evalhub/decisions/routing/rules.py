@@ -1,7 +1,6 @@
 """The [routing] table: ordered rules, of which the first that fits a request decides."""
 
 import json
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -11,7 +10,8 @@ from pydantic import Field, model_validator
 from evalhub.decisions.config_tables import read_table
 from scoring.errors import BadInput
 from scoring.providers import Config
-from scoring.providers.tables import Table
+from scoring.providers.config import parse_toml, read_text
+from scoring.providers.tables import Share, Table
 
 PERSON = "person"  # In place of an alias: hand the request to a person.
 MOST_CHARACTERS = 100_000
@@ -30,7 +30,6 @@ reasoning = false
 use = "fast"
 """
 Use = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
-Share = Annotated[float, Field(ge=0, le=1)]
 Tokens = Annotated[int, Field(ge=0)]
 
 
@@ -141,23 +140,14 @@ def read_routing(table: dict[str, Any]) -> Routing:
 
 
 def read_draft_file(path: Path) -> Routing:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            return read_draft(file.read(MOST_CHARACTERS + 1))
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise BadInput(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8.") from None
+    return read_draft(read_text(path, MOST_CHARACTERS + 1))
 
 
 def read_draft(text: str) -> Routing:
     """Rules that are not in force yet, written as in evalhub.toml."""
     if len(text) > MOST_CHARACTERS:
         raise BadInput(f"A rule set is at most {MOST_CHARACTERS:,} characters.")
-    try:
-        table = tomllib.loads(text).get("routing")
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"The rules are not TOML: {error}") from None
+    table = parse_toml(text).get("routing")
     if not isinstance(table, dict):
         raise BadInput("The rules have no [routing] table.")
     return read_routing(table)

@@ -3,8 +3,7 @@
 import gzip
 import hashlib
 
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
+from scoring import artifacts
 
 
 def keep(content: bytes) -> str:
@@ -12,16 +11,12 @@ def keep(content: bytes) -> str:
     if not content:
         return ""
     content_hash = hashlib.sha256(content).hexdigest()
-    name, packed = _name(content_hash), gzip.compress(content, compresslevel=1, mtime=0)
-    # By its size too, since a killed writer may have left half a file.
-    if not (default_storage.exists(name) and default_storage.size(name) == len(packed)):
-        default_storage.save(name, ContentFile(packed))
+    artifacts.store(_name(content_hash), gzip.compress(content, compresslevel=1, mtime=0))
     return content_hash
 
 
 def read(content_hash: str) -> bytes:
-    with default_storage.open(_name(content_hash)) as file:
-        return gzip.decompress(file.read())
+    return gzip.decompress(artifacts.load(_name(content_hash)))
 
 
 def _name(content_hash: str) -> str:

@@ -7,6 +7,7 @@ from django.db.models import QuerySet, Sum
 
 from scoring.db import batches
 from scoring.errors import BadInput
+from scoring.formats.cells import storable
 from scoring.providers import CallError, Failure, Model, Reply, Request, estimate
 from scoring.runs.calls import archive
 from scoring.runs.calls.asks import Pending, Result
@@ -131,7 +132,7 @@ class Ledger:
         call = Call(key=pending.key, purpose=self.purpose, batch=batch)
         call.request_hash, call.reply_hash = request_hash, reply_hash
         if isinstance(outcome, CallError):
-            call.failure, call.message = outcome.failure.value, _storable(outcome.message)
+            call.failure, call.message = outcome.failure.value, storable(outcome.message)
             result = Result(pending.ask, call, error=outcome)
         else:
             _describe(call, outcome)
@@ -145,15 +146,10 @@ class Ledger:
 
 def _describe(call: Call, reply: Reply) -> None:
     call.finish, call.sent = reply.finish.value, reply.sent
-    call.snapshot = _storable(str(reply.snapshot or ""))
+    call.snapshot = storable(str(reply.snapshot or ""))
     call.latency_ms, call.first_token_ms = reply.latency_ms, reply.first_token_ms
     for name in ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens"):
         count = getattr(reply.usage, name, None)
         setattr(call, name, count if isinstance(count, int) and 0 <= count <= MOST_TOKENS else None)
     if call.input_tokens is not None and call.output_tokens is not None:
         call.cost_usd = reply.cost_usd
-
-
-def _storable(text: str) -> str:
-    """A database's text holds no NUL and no lone surrogate."""
-    return text.replace("\0", "").encode(errors="replace").decode()

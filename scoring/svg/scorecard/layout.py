@@ -2,12 +2,13 @@
 
 import math
 
+from scoring.names import counted
 from scoring.svg.measure.box import Box
 from scoring.svg.measure.parts import Part, Parts
 from scoring.svg.measure.pixels import Content
 from scoring.svg.scorecard.asked import Anchor, Asked, AskedPart
 from scoring.svg.scorecard.card import Line, Status
-from scoring.svg.scorecard.wording import counted, listed, spaced
+from scoring.svg.scorecard.wording import listed, spaced
 
 MIN_IOU = 0.5
 MIN_ON_CANVAS = 0.5

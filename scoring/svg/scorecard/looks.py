@@ -2,11 +2,12 @@
 
 import re
 
+from scoring.names import counted
 from scoring.svg.measure.light import SIDES, Light, angle
 from scoring.svg.measure.pixels import Content
 from scoring.svg.measure.scene import Shape
 from scoring.svg.scorecard.card import Line
-from scoring.svg.scorecard.wording import counted, listed
+from scoring.svg.scorecard.wording import listed
 
 # The sides are 45° apart. Around one step from the side asked for, either may have been meant.
 NEAR, FAR = 34, 56

@@ -3,6 +3,7 @@
 from statistics import fmean
 from typing import Any
 
+from scoring.names import counted
 from scoring.svg.measure.box import Box
 from scoring.svg.measure.drawing import Drawing, Renderer
 from scoring.svg.measure.light import find_light
@@ -17,7 +18,6 @@ from scoring.svg.scorecard import layout, looks
 from scoring.svg.scorecard.asked import Asked, AskedPart
 from scoring.svg.scorecard.card import ExpectedPart, Line, Metric, Rect, Scorecard
 from scoring.svg.scorecard.undrawn import source_metrics, undrawn
-from scoring.svg.scorecard.wording import counted
 
 
 def score(

@@ -7,9 +7,5 @@ def listed(words: list[str], most: int = 5) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def spaced(numbers: tuple[float, ...]) -> str:
     return " ".join(f"{number:g}" for number in numbers)

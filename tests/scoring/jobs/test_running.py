@@ -45,6 +45,13 @@ def test_a_refusal_is_shown_and_a_fault_is_not(queue):
     assert after_running(queue(lambda progress: 1 / 0)).error.startswith("An unexpected error")
 
 
+def test_a_refusal_that_quotes_what_no_database_holds_is_still_shown(queue):
+    def refuse(progress):
+        raise BadInput("No set \0\ud800.")
+
+    assert after_running(queue(refuse)).error == "No set \ufffd\ufffd."
+
+
 def test_a_cancelled_job_ends_at_its_next_report(queue):
     def work(progress):
         progress(0.25)
