@@ -1,74 +1,110 @@
-"""The guides' commands are run. Those of the other pages, which need more set-up, are parsed."""
+"""The docs name what exists, and leave nothing out. tests/docs/ runs their commands."""
 
 import re
-import shlex
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import typer
 
 from evalhub.cli import app
-from tests.judging import answer, pngs
-from tests.making import BROKEN, grid, svg
-from tests.model_server import ModelServer
+from evalhub.decisions.alerts.policy import Policy, Rerun
+from evalhub.decisions.compare.budgets import Budgets
+from evalhub.decisions.gate.policy import Gate, Screen
+from evalhub.decisions.routing.rules import Routing, Rule
+from scoring.providers.tables import Judge, Model, Prices, Provider, Template
+from tests.docs.pages import PAGES, ROOT, is_excused, name_of, prose, spans, without_variables
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
-
-
-def commands(page):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
-    return [line for line in lines if line.startswith("evalhub ")]
-
-
-def run_guide(workspace, page, statuses):
-    assert commands(page)
-    for line in commands(page):
-        script = f'evalhub() {{ "{sys.executable}" -m evalhub "$@"; }}; {line}'
-        options = {"cwd": workspace.folder, "env": workspace.environment, "text": True}
-        done = subprocess.run(["bash", "-c", script], capture_output=True, **options)
-        assert done.returncode in statuses and "Traceback" not in done.stderr, (line, done.stderr)
+PROGRAM = typer.main.get_command(app)
+SOURCES = [
+    *(ROOT / name for name in ("compose.yaml", "Dockerfile", "Makefile", "CHANGELOG.md")),
+    *(
+        path
+        for folder in ("annotation", "benchmarks", "evalhub", "examples", "scoring", "templates")
+        for path in (ROOT / folder).rglob("*")
+        if path.suffix in (".py", ".yaml", ".html")
+    ),
+]
+each_page = pytest.mark.parametrize("page", PAGES, ids=name_of)
 
 
-def test_the_leads_guide_runs(workspace):
-    workspace.write("outputs.jsonl", [grid(1, ["gamma-3"])[0] | {"output": BROKEN}, *grid(50)])
-    header = "case,model,rater,rater_kind,dimension,score\n"
-    (workspace.folder / "judge.csv").write_text(header + "c1,alpha-1,eye,judge,Editability,2\n")
-
-    run_guide(workspace, ROOT / "docs/leading.md", [0])
-
-    assert [case["case"] for case in workspace.export("cases", "--set", "drawings")] == ["c0"]
+def leaves(command, path=()):
+    if not hasattr(command, "commands"):
+        return {path: command}
+    groups = (leaves(each, (*path, name)) for name, each in command.commands.items())
+    return {path: leaf for group in groups for path, leaf in group.items()}
 
 
-def test_the_engineers_guide_runs(workspace):
-    page = ROOT / "docs/shipping.md"
-
-    with ModelServer(lambda call: answer(2) if pngs(call) else svg()) as server:
-        config = re.sub(r'base_url = ".*?"', f'base_url = "{server.url}"', blocks(page, "toml")[0])
-        (workspace.folder / "evalhub.toml").write_text(re.sub(r"api_key_env.*", "", config))
-        run_guide(workspace, page, [0, 1, 3])
-
-    assert {row["rater_kind"] for row in workspace.export("ratings")} == {"judge"}
+def options_of(*commands):
+    params = [param for command in commands for param in command.params]
+    return {"--help", *(name for param in params for name in param.opts + param.secondary_opts)}
 
 
-def test_every_command_that_the_docs_show_exists_with_those_options():
-    for line in (line for page in PAGES for line in commands(page)):
-        words = shlex.split(re.split(r"\s[|>#]", line)[0])[1:]
-        command = typer.main.get_command(app)
-        while words and words[0] in getattr(command, "commands", {}):
-            command = command.commands[words.pop(0)]
-        assert command is not None and command.callback, line
-        known = {name for option in command.params for name in option.opts + option.secondary_opts}
-        assert {word for word in words if word.startswith("--")} <= known, line
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files_that_exist(page):
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
-        assert (page.parent / target).exists(), target
+def test_the_reference_lists_exactly_the_programs_commands():
+    table = (ROOT / "docs/reference/commands.md").read_text().split("| command | subcommands |")[1]
+    listed = set()
+    for row in table.partition("\n\n")[0].splitlines()[2:]:
+        names, subcommands = (re.findall(r"`(.+?)`", cell) for cell in row.split("|")[1:3])
+        listed |= {(name, sub) for name in names for sub in subcommands} or {(n,) for n in names}
+
+    assert listed == leaves(PROGRAM).keys()
+
+
+@pytest.mark.parametrize(
+    "table",
+    [Provider, Model, Prices, Template, Judge, Gate, Budgets, Screen, Policy, Rerun, Routing, Rule],
+)
+def test_the_reference_has_every_key_of_the_config(table):
+    words = re.findall(r"\w+", (ROOT / "docs/reference/config.md").read_text())
+
+    assert table.model_fields.keys() - {"name", *words} == set()
+
+
+def test_the_deployment_page_has_every_variable_that_a_user_sets():
+    read = {name for path in SOURCES for name in re.findall(r'"(EVALHUB_\w+)"', path.read_text())}
+    not_the_users = {"EVALHUB_DEMO", "EVALHUB_URL", "EVALHUB_TOKEN"}  # The demo's, the example's.
+
+    assert read - not_the_users - set(spans(ROOT / "docs/deployment.md")) == set()
+
+
+@each_page
+def test_commands_and_options_named_in_prose_exist(page):
+    any_option = options_of(*leaves(PROGRAM).values())
+    for span in spans(page):
+        first, *words = span.split()
+        if first == "evalhub":
+            command = PROGRAM
+            while (
+                words and words[0].isalpha() and words[0].islower() and hasattr(command, "commands")
+            ):
+                command = command.commands[words.pop(0)]
+            assert {word for word in words if word.startswith("--")} <= options_of(command), span
+        elif first.startswith("--") and page.name not in ("methods.md", "speed.md"):
+            assert first in any_option, span  # Those two also name the benchmarks' options.
+
+
+@each_page
+def test_no_other_command_hides_in_prose_where_it_would_not_be_run(page):
+    programs = r"\S*(python|pytest|pip|make|curl|docker|granian) "
+    for span in spans(page):
+        assert is_excused(span) or not re.match(programs, without_variables(span)), span
+
+
+@each_page
+def test_links_and_paths_lead_to_what_exists(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        file = page.parent / target if target else page
+        assert file.exists() and (not anchor or anchor in anchors(file)), f"{target}#{anchor}"
+    for path in re.findall(r"\b(?:benchmarks|scoring|tests)/[\w/]+\.py", page.read_text()):
+        assert (ROOT / path).exists(), path
+    for module in re.findall(r"-m benchmarks\.(\w+)", page.read_text()):
+        assert list(ROOT.glob(f"benchmarks/{module}*")), module
+
+
+def test_the_code_names_only_pages_that_exist():
+    for path in SOURCES:
+        for page in re.findall(r"\bdocs/[\w/-]+\.md", path.read_text()):
+            assert (ROOT / page).exists(), f"{path} names {page}"

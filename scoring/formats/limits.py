@@ -1,4 +1,4 @@
-"""How large a file and its parts may be. docs/files.md lists the same figures."""
+"""How large a file and its parts may be. docs/reference/limits.md lists the same figures."""
 
 from scoring.errors import BadInput
 

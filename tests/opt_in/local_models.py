@@ -1,8 +1,10 @@
 """Runs and judges for real, against two tiny models. pytest collects this file only by name.
 
-    TRANSFORMERS=/path/to/bin/transformers pytest -s tests/opt_in/local_models.py
+    python -m venv models
+    models/bin/pip install 'transformers[serving]' torch torchvision pillow num2words requests
+    TRANSFORMERS=models/bin/transformers pytest -s tests/opt_in/local_models.py
 
-docs/judges.md says what to install. The models answer badly, so the test holds only that every
+It downloads about 800 MB of models. They answer badly, so the test holds only that every
 call is accounted for, and prints what happened.
 """
 

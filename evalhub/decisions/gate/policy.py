@@ -1,4 +1,4 @@
-"""The tables [gate], [budgets] and [screen] of evalhub.toml. docs/gate.md is the reference."""
+"""The tables [gate], [budgets] and [screen] of evalhub.toml: see docs/reference/config.md."""
 
 from dataclasses import dataclass
 from pathlib import Path
