@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from scoring.svg.reply import Problem, read_reply
+from scoring.svg.reply import Problem, skim_reply
 from scoring.svg.scorecard.card import Scorecard
 
 CHECK_TITLES = {
@@ -29,7 +29,7 @@ def check_reply(reply: str, kind: str, expect: dict[str, Any]) -> Checked:
     """A reply that can't be read fails every check, but is queued for that alone."""
     if kind == "text":
         return _check_text(reply, expect)
-    reading = read_reply(reply)
+    reading = skim_reply(reply)
     checks = {"parseable": not reading.problem, "viewbox_present": reading.has_viewbox}
     if reading.problem:
         return Checked(reading.problem.value, checks, {"parseable": reading.why})

@@ -89,6 +89,8 @@ def _svg_elements(reply: str) -> tuple[list[Span], bool]:
     position = 0
     while mark := MARK.search(reply, position):
         start, position = mark.span()
+        if not mark.lastgroup:  # Most are comments.
+            continue
         match mark.lastgroup:
             case "open" if len(spans) == MAX_SVG_TAGS:
                 raise TooManyTags

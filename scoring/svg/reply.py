@@ -2,20 +2,27 @@
 
 import math
 import re
-from dataclasses import dataclass
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
+from types import SimpleNamespace
+from typing import Any
 
 from lxml import etree
 
-from scoring.svg.find import MAX_SVG_TAGS, TooManyTags, Unfinished, find_drawing
+from scoring.svg.find import MARK, MAX_SVG_TAGS, TooManyTags, Unfinished, find_drawing
 
 SVG_NAMESPACE = "http://www.w3.org/2000/svg"
 MAX_REPLY_CHARACTERS = 32_000_000
 MAX_DRAWING_BYTES = 10_000_000  # The most that libxml2 takes with its own guards on.
 MAX_ELEMENTS = 100_000
 
-# Without huge_tree, libxml2 refuses entity bombs and nesting deeper than 256.
-_PARSER = etree.XMLParser(resolve_entities="internal", no_network=True, encoding="utf-8")  # type: ignore[arg-type]
+# Without huge_tree, libxml2 refuses entity bombs and deeper nesting.
+_MAX_DEPTH = 256
+_GUARDED: dict[str, Any] = {"resolve_entities": "internal", "no_network": True, "encoding": "utf-8"}
+_PARSER = etree.XMLParser(**_GUARDED)
 _OVER_A_LIMIT = (110, 114)  # XML_ERR_NAME_TOO_LONG and XML_ERR_RESOURCE_LIMIT.
 _COUNT_ELEMENTS = etree.XPath("count(//*)")
 _DOCTYPE = re.compile(
@@ -58,19 +65,45 @@ def read_reply(reply: str) -> Reading:
         source, is_closed = _source(reply)
         if not is_closed:
             raise _Unreadable(Problem.CUT_OFF, "The SVG stops before its closing tag.")
-        root = _parse(source)
-        has_xmlns = root.tag != "svg"
-        if not has_xmlns:
-            root = _with_namespace(root)
-        elif source.startswith("<!DOCTYPE"):
-            # libxml2 leaves an entity's elements without the namespace that browsers give them.
-            root = _parse(etree.tostring(root, encoding="unicode"))
-        if root.tag != f"{{{SVG_NAMESPACE}}}svg":
-            why = f"The root must be <svg>, in lower case, in the namespace {SVG_NAMESPACE}."
-            raise _Unreadable(Problem.MALFORMED, why)
+        return _read(source)
     except _Unreadable as error:
         return Reading(source=source, problem=error.problem, why=error.why)
-    return Reading(root, source, has_viewbox=viewbox(root) is not None, has_xmlns=has_xmlns)
+
+
+def skim_reply(reply: str) -> Reading:
+    """What `read_reply` finds, without `root` or `source`, in much less time."""
+    with suppress(_Unreadable, etree.XMLSyntaxError):
+        source, is_closed = _source(reply)
+        opening = MARK.match(source)
+        if is_closed and opening and len(opening[0]) < 2000 and _SKIMMER.finds_no_fault(source):
+            return _skim_root(opening[0])
+    return replace(read_reply(reply), root=None, source="")
+
+
+class _Skimmer(threading.local):
+    """Parses without building a tree, which is most of the work."""
+
+    def __init__(self) -> None:
+        nothing = SimpleNamespace(close=lambda: None)
+        self.parser = etree.XMLParser(target=nothing, **_GUARDED)  # type: ignore[arg-type]
+
+    def finds_no_fault(self, source: str) -> bool:
+        data = source.encode(errors="surrogatepass")
+        # Only a tree tells whether there are too many elements, too deep, or a bad xml:id.
+        if len(data) > MAX_ELEMENTS * len("<g/>") or b"xml:id" in data:
+            return False
+        if data.count(b"</") >= _MAX_DEPTH:
+            return False
+        etree.fromstring(data, self.parser)
+        return not self.parser.error_log
+
+
+_SKIMMER = _Skimmer()
+
+
+@lru_cache(maxsize=1024)
+def _skim_root(opening_tag: str) -> Reading:
+    return replace(_read(opening_tag[:-1].removesuffix("/") + "/>"), root=None, source="")
 
 
 def viewbox(root: etree._Element) -> tuple[float, float, float, float] | None:
@@ -103,6 +136,20 @@ def _source(reply: str) -> tuple[str, bool]:
     if start < 0 or not _DOCTYPE.fullmatch(reply, start, span.start):
         start = span.start
     return reply[start : span.end], span.end is not None
+
+
+def _read(source: str) -> Reading:
+    root = _parse(source)
+    has_xmlns = root.tag != "svg"
+    if not has_xmlns:
+        root = _with_namespace(root)
+    elif source.startswith("<!DOCTYPE"):
+        # libxml2 leaves an entity's elements without the namespace that browsers give them.
+        root = _parse(etree.tostring(root, encoding="unicode"))
+    if root.tag != f"{{{SVG_NAMESPACE}}}svg":
+        why = f"The root must be <svg>, in lower case, in the namespace {SVG_NAMESPACE}."
+        raise _Unreadable(Problem.MALFORMED, why)
+    return Reading(root, source, has_viewbox=viewbox(root) is not None, has_xmlns=has_xmlns)
 
 
 def _parse(source: str) -> etree._Element:

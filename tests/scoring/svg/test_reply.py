@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring.svg.reply import SVG_NAMESPACE, Problem, read_reply
+from scoring.svg.reply import SVG_NAMESPACE, Problem, read_reply, skim_reply
 
 OPEN = f'<svg xmlns="{SVG_NAMESPACE}" viewBox="0 0 10 10">'
 DRAFT = f'{OPEN}<rect id="draft"/></svg>'
@@ -216,3 +218,20 @@ def test_any_reply_gives_a_drawing_or_a_reason_that_can_be_stored(reply):
     assert (reading.root is None) == (reading.problem is not None) == bool(reading.why)
     assert reading.source in reply
     assert b"\0" not in reading.why.encode()
+
+
+FAULTS = st.sampled_from(
+    [
+        *("<g/>", "<g>", "<a:b/>", '<g a:b="1"/>', '<g a="1" a="2"/>', "&nbsp;", "&#0;", "]]>"),
+        *('<g xml:id="a"/>', '<g xml:id="1 2"/>', '<g xmlns="a b"/>', "<!-- -- -->", "\ud800"),
+        *("<g>" * depth + "<g/>" + "</g>" * depth for depth in (254, 255, 256)),
+    ]
+)
+OPENINGS = st.sampled_from([OPEN, "<svg>", '<svg a=">" viewBox="0 0 1 1">', '<svg xmlns="urn:x">'])
+
+
+@given(OPENINGS, st.lists(FAULTS, max_size=2), st.lists(PIECES, max_size=2))
+def test_skimming_finds_what_reading_does(opening, inside, before):
+    reply = "".join([*before, opening, *inside, "</svg>"])
+
+    assert skim_reply(reply) == replace(read_reply(reply), root=None, source="")
