@@ -1,5 +1,6 @@
 """Safe defaults for one machine. docs/deployment.md lists the environment variables."""
 
+import gc
 import os
 from importlib.util import find_spec
 from typing import Any
@@ -11,6 +12,8 @@ from django.core.exceptions import ImproperlyConfigured
 
 from evalhub import assets, workspace
 
+# Python looks for cycles after every 700 new objects, which slows starting and importing.
+gc.set_threshold(20_000)
 env = environ.Env()
 
 

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ from django.db import connection, models, transaction
 
 T = TypeVar("T")
 WRITER_LOCK = 0x6576616C  # Any number would do, if every process uses the same.
+BULK_PAGES = {"cache_size": 10_000, "wal_autocheckpoint": 16_000}
 _flush = getattr(os, "fdatasync", os.fsync)
 
 
@@ -49,6 +50,20 @@ def _synced_afterwards() -> Iterator[None]:
         _flush(log.fileno())
 
 
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """For a large import: SQLite keeps its indexes in memory, and copies its log less often."""
+    wanted = BULK_PAGES if connection.vendor == "sqlite" else {}
+    usual = {name: _pragma(name)[0] for name in wanted}
+    try:
+        for name, pages in wanted.items():
+            _pragma(f"{name} = {pages}")
+        yield
+    finally:
+        for name, pages in usual.items():
+            _pragma(f"{name} = {pages}")
+
+
 def _pragma(statement: str) -> Any:
     with connection.cursor() as cursor:
         return cursor.execute(f"PRAGMA {statement}").fetchone()
@@ -62,9 +77,12 @@ def batches(values: Iterable[T], size: int = 900) -> Iterator[list[T]]:
 
 
 def insert_statement(model: type[models.Model], fields: Sequence[Any]) -> str:
+    return f"INSERT INTO {_columns(model, fields)} VALUES ({', '.join(['%s'] * len(fields))})"
+
+
+def _columns(model: type[models.Model], fields: Sequence[Any]) -> str:
     quote = connection.ops.quote_name
-    names, places = ", ".join(quote(f.column) for f in fields), ", ".join(["%s"] * len(fields))
-    return f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({places})"
+    return f"{quote(model._meta.db_table)} ({', '.join(quote(f.column) for f in fields)})"
 
 
 def insert_rows(model: type[models.Model], rows: Iterable[dict[str, Any]]) -> None:
@@ -76,14 +94,30 @@ def insert_rows(model: type[models.Model], rows: Iterable[dict[str, Any]]) -> No
         given: list[Any] = [model._meta.get_field(name) for name in batch[0]]
         others = [f for f in model._meta.concrete_fields if f not in given and not f.primary_key]
         defaults = [field.get_db_prep_save(field.get_default(), connection) for field in others]
-        columns: list[Sequence[Any]] = [
-            [json.dumps(value) for value in column]
-            if isinstance(field, models.JSONField)
-            else column
+        columns = [
+            map(_json, column) if isinstance(field, models.JSONField) else column
             for field, column in zip(given, zip(*map(dict.values, batch), strict=True), strict=True)
         ]
+        values = zip(*columns, *map(repeat, defaults), strict=False)
         with connection.cursor() as cursor:
-            cursor.executemany(
-                insert_statement(model, given + others),
-                [(*values, *defaults) for values in zip(*columns, strict=True)],
-            )
+            if connection.vendor == "postgresql":
+                with (
+                    connection.wrap_database_errors,
+                    cursor.copy(f"COPY {_columns(model, given + others)} FROM STDIN") as copy,
+                ):
+                    for row in values:
+                        copy.write_row(row)
+            else:
+                cursor.executemany(insert_statement(model, given + others), values)
+
+
+def insert_numbered(model: type[models.Model], rows: Iterable[dict[str, Any]]) -> list[int]:
+    """Insert the rows, and give their ids in order. Call it while `exclusive`."""
+    ids = model._default_manager.order_by("pk").values_list("pk", flat=True)
+    last = ids.last() or 0
+    insert_rows(model, rows)
+    return list(ids.filter(pk__gt=last))
+
+
+def _json(value: object) -> str:
+    return "{}" if value == {} else json.dumps(value)

@@ -1,7 +1,7 @@
 import hashlib
 import json
 
-_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+_canonical = json.JSONEncoder(sort_keys=True, check_circular=False, separators=(",", ":")).encode
 
 
 def digest(*values: object) -> str:

@@ -8,9 +8,11 @@ from pathlib import Path
 from annotation.studies.lifecycle import Plan, create_study, extend, set_overlap
 from annotation.studies.models import Study
 from scoring.errors import BadInput
+from scoring.evalsets.models import Version
 from scoring.evalsets.versions import find_version
-from scoring.formats.outputs import OutputRow, read_outputs
+from scoring.formats.outputs import OutputRow
 from scoring.names import clean_name, counted
+from scoring.runs.arrivals import Arrival, arrivals, arrivals_in
 from scoring.runs.checks import check_title
 from scoring.runs.importing import storing
 
@@ -33,10 +35,9 @@ def import_outputs_file(
     prompts: Mapping[str, str] | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Imported:
-    rows = read_outputs(path, prompts=prompts, need_prompts=not set_name, progress=progress)
-    return import_outputs(
-        rows, source=path.name, study_name=study_name, plan=plan, set_name=set_name
-    )
+    version = _version(set_name)
+    batches = arrivals_in(path, version, prompts, progress)
+    return _store(batches, source=path.name, study_name=study_name, plan=plan, version=version)
 
 
 def import_outputs(
@@ -47,10 +48,26 @@ def import_outputs(
     plan: Plan,
     set_name: str | None = None,
 ) -> Imported:
+    version = _version(set_name)
+    batches = arrivals(rows, version)
+    return _store(batches, source=source, study_name=study_name, plan=plan, version=version)
+
+
+def _version(set_name: str | None) -> Version | None:
+    return find_version(set_name, or_draft=True) if set_name else None
+
+
+def _store(
+    batches: Iterable[list[Arrival]],
+    *,
+    source: str,
+    study_name: str,
+    plan: Plan,
+    version: Version | None,
+) -> Imported:
     """Store the outputs, and open a study on them or add them to it."""
     study_name = clean_name(study_name, "study")
-    version = find_version(set_name, or_draft=True) if set_name else None
-    with storing(rows, source=source, set_version=version) as stored:
+    with storing(batches, source=source, set_version=version) as stored:
         if study := study_named(study_name):
             _refuse_other_plan(study, plan)
             if plan.overlap is not None:

@@ -7,18 +7,20 @@ from annotation.triage.models import Failure
 from annotation.triage.queue import dismiss
 from evalhub.decisions.gate.baselines import pin
 from evalhub.decisions.gate.running import gate_run
-from evalhub.demo.content import BY, MODELS, SET
+from evalhub.demo.content import MODELS, SET
+from evalhub.demo.rows import BY, case_row, output_row
+from evalhub.demo.sets import LEAKY
 from evalhub.workspace import home
 from scoring.evalsets.drafts import add_cases, publish
 from scoring.evalsets.versions import find_version
-from scoring.formats.cases import CaseRow
 from scoring.formats.outputs import OutputRow
 from scoring.jobs.running import Progress, enqueue
 from scoring.providers.config import FILE_NAME
+from scoring.runs.arrivals import arrivals
 from scoring.runs.importing import storing
 from scoring.runs.models import Output, Run
 
-SCREEN = "simulated-sums"
+SCREEN = "simulated sums"
 BASELINE, PINNED_AS = "sim-medium", "production"
 POLICY = f"""
 [screen]
@@ -38,25 +40,29 @@ def fill() -> None:
     with (home() / FILE_NAME).open("a", encoding="utf-8") as config:
         config.write(POLICY)
     _screen()
-    drawn = Run.objects.filter(set_version__eval_set__name=SET, model__in=MODELS).order_by("-pk")
-    runs = {run.model: run for run in drawn}
+    runs = drawing_runs()
     for run in runs.values():
         _price(run)
     pin(runs[BASELINE], PINNED_AS, by=BY)
     others = [runs[model].pk for model in sorted(runs.keys() - {BASELINE})]
-    enqueue(gate_all, background=True, run_ids=others)
+    leaky = Run.objects.filter(model=LEAKY).earliest("pk")
+    enqueue(gate_all, background=True, run_ids=[*others, leaky.pk])
+
+
+def drawing_runs() -> dict[str, Run]:
+    return {run.model: run for run in Run.objects.filter(set_version__eval_set__name=SET)}
 
 
 def gate_all(progress: Progress, run_ids: list[int]) -> None:
     """A job, so that the demo starts without waiting for its drawings to be scored."""
     for run in Run.objects.filter(pk__in=run_ids, gate_results=None):
-        gate_run(run, baseline=PINNED_AS, by=BY)
+        gate_run(run, by=BY)
 
 
 def _screen() -> None:
     sums = {f"sum-{n}": (11 + 7 * n, 23 + n * n) for n in range(40)}
     cases = [
-        CaseRow(0, name, f"What is {a} + {b}?", "text", {"exact": str(a + b)}, {}, False, None, [])
+        case_row(name, f"What is {a} + {b}?", {"exact": str(a + b)})
         for name, (a, b) in sums.items()
     ]
     add_cases(cases, set_name=SCREEN)
@@ -66,11 +72,10 @@ def _screen() -> None:
         for model, skill in MODELS.items():
             for place, case in enumerate(cases):
                 reply = str(sum(sums[case.case]) + (place % 20 > 20 * skill + 1) * 10)
-                yield OutputRow(
-                    0, case.case, "", model, reply, "text", None, None, {}, {}, None, None
-                )
+                yield output_row(case, model, reply)
 
-    with storing(rows(), source=BY, set_version=find_version(SCREEN)) as stored:
+    version = find_version(SCREEN)
+    with storing(arrivals(rows(), version), source=BY, set_version=version) as stored:
         wrong = Failure.objects.filter(output__run__in=stored.runs.values())
     dismiss(list(wrong.values_list("pk", flat=True)), note="Simulated screening.", by=BY)
 

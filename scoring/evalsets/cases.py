@@ -3,7 +3,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from scoring.db import batches, insert_rows
+from scoring.db import batches, insert_numbered
 from scoring.evalsets.models import Case, PrivateCase
 from scoring.hashing import digest
 
@@ -16,16 +16,15 @@ class CaseContent(NamedTuple):
 
 
 def store_cases(contents: Sequence[CaseContent]) -> list[int]:
-    """Each case's id, in order; those not yet known are stored."""
+    """Each case's id, in order; those not yet known are stored. Call it while `exclusive`."""
     hashes = [digest(*content) for content in contents]
     by_hash = dict(zip(hashes, contents, strict=True))
     ids: dict[str, int] = {}
     for batch in batches(by_hash):
-        known = Case.objects.filter(hash__in=batch).values_list("hash", "id")
-        ids.update(known)
-        if new := [key for key in batch if key not in ids]:
-            insert_rows(Case, ({"hash": key, **by_hash[key]._asdict()} for key in new))
-            ids.update(known.all())
+        ids.update(Case.objects.filter(hash__in=batch).values_list("hash", "id"))
+    if new := [key for key in by_hash if key not in ids]:
+        rows = ({"hash": key, **by_hash[key]._asdict()} for key in new)
+        ids.update(zip(new, insert_numbered(Case, rows), strict=True))
     return [ids[key] for key in hashes]
 
 

@@ -26,8 +26,10 @@ def open_text(stream: IO[bytes], errors: str = "surrogatepass") -> io.TextIOWrap
 def _sample(stream: IO[bytes]) -> bytes:
     """ASCII reads alike in all these encodings, so the sample starts where it ends."""
     stream.seek(0)
-    blocks = iter(partial(stream.read, 4096), b"")
+    blocks = iter(partial(stream.read, 1 << 16), b"")
     sample = next((block for block in blocks if not block.isascii()), b"") + stream.read(16384)
+    start = len(sample) - len(sample.lstrip(bytes(range(128))))
+    sample = sample[start - start % 4096 :][:20480]
     stream.seek(0)
     # A reply may hold a lone surrogate, which says nothing against the file's being UTF-8.
     return _LONE_SURROGATE.sub("\ufffd".encode(), sample)

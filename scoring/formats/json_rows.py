@@ -98,6 +98,7 @@ class Scanner:
 
     def __init__(self, text: TextIO) -> None:
         self.text, self.window, self.at, self.line = text, text.read(_CHUNK), 0, 1
+        self.at_end = False
         self.line_end = "\r" if "\r" in self.window[:-1] and "\n" not in self.window else "\n"
 
     def peek(self) -> str:
@@ -152,7 +153,8 @@ class Scanner:
             pass
 
     def value(self, row: int | None = None) -> Any:
-        if len(self.window) - self.at < 100:  # A number that the window cuts short would parse.
+        # A number that the window cuts short would parse, and a row would be read twice.
+        if len(self.window) - self.at < _CHUNK // 16 and not self.at_end:
             self._extend()
         while True:
             try:
@@ -187,5 +189,5 @@ class Scanner:
     def _extend(self) -> bool:
         rest = self.window[self.at :]
         more = self.text.read(max(_CHUNK, min(len(rest), limits.ROW_SIZE + 1 - len(rest))))
-        self.window, self.at = rest + more, 0
+        self.window, self.at, self.at_end = rest + more, 0, not more
         return bool(more)

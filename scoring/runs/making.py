@@ -9,9 +9,9 @@ from scoring.db import batches, exclusive
 from scoring.errors import BadInput
 from scoring.jobs.running import Cancelled, Progress
 from scoring.providers import Finish
+from scoring.runs.arrivals import BATCH_CHARACTERS, BATCH_ROWS, output_key
 from scoring.runs.calls.engine import Result, Stop, Tally, call_all
 from scoring.runs.checks import check_reply
-from scoring.runs.importing import BATCH_CHARACTERS, BATCH_ROWS, output_key
 from scoring.runs.models import FailedCall, Launch, Output, Reply, Run, encode_reply
 from scoring.runs.plans import plan_of
 from scoring.runs.scoring import queue_scoring, score, unscored

@@ -11,7 +11,7 @@ from scoring.errors import BadInput
 from scoring.evalsets.drafts import add_cases, publish
 from scoring.evalsets.models import Case
 from scoring.formats.cases import CaseRow
-from scoring.runs import importing
+from scoring.runs import arrivals, importing
 from scoring.runs.models import Output, Run
 from tests.making import BROKEN, grid, import_outputs, svg
 from tests.workspaces import Workspace
@@ -68,7 +68,7 @@ def test_a_second_study_shares_the_stored_outputs():
 
 
 def test_a_bad_row_after_many_batches_leaves_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(importing, "BATCH_ROWS", 2)
+    monkeypatch.setattr(arrivals, "BATCH_ROWS", 2)
     rows = [
         *grid(4),
         {"prompt": "p", "model": "m", "output": BROKEN},
@@ -115,3 +115,20 @@ def test_a_sets_cases_are_matched_by_name_and_their_expectations_apply():
     assert str(output.run.set_version) == "s@1"
     with pytest.raises(BadInput, match=r"row 4.*no case named “c1”"):
         import_outputs(grid(2), set_name="s")
+
+
+def test_a_large_file_read_ahead_gives_the_same_outputs_progress_and_refusals(
+    tmp_path, monkeypatch
+):
+    rows, shares = [*grid(2), grid(3)[-1] | {"output": BROKEN}], []
+    import_outputs(rows, "read here")
+    monkeypatch.setattr(arrivals, "READ_AHEAD_BYTES", 0)
+    good = Workspace(tmp_path).write("good.jsonl", grid(3) + rows[-1:])
+    bad = Workspace(tmp_path).write("bad.jsonl", [*grid(4), grid(1)[0] | {"model": ""}])
+
+    done = import_outputs_file(good, study_name="ahead", plan=Plan(), progress=shares.append)
+    with pytest.raises(BadInput, match='row 9, column "model"'):
+        import_outputs_file(bad, study_name="refused", plan=Plan())
+
+    assert str(done).startswith("Stored 2 outputs in 2 runs. 5 outputs were there already.")
+    assert (Output.objects.count(), shares) == (7, [1])
