@@ -3,9 +3,11 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
+from django.apps import apps
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
 from scoring.db import exclusive
@@ -33,6 +35,16 @@ def changing() -> Iterator[None]:
     """One transaction. SQLite alters tables only if its key checks were turned off before it."""
     with connection.constraint_checks_disabled(), exclusive():
         yield
+
+
+def create() -> None:
+    """Make an empty database what the migrations would, in a fraction of their time."""
+    recorder, migrations = MigrationRecorder(connection), MigrationLoader(None).disk_migrations
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            editor.create_model(model)
+    recorder.ensure_schema()
+    recorder.migration_qs.bulk_create(recorder.Migration(app=a, name=n) for a, n in migrations)
 
 
 def migrate(to: Migrations | None = None) -> None:

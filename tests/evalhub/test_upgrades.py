@@ -11,7 +11,7 @@ import pytest
 
 from evalhub.backups.layout import MANIFEST
 from tests.fixtures.make_release import ARTIFACT, RELEASES, answers
-from tests.workspaces import free_port
+from tests.workspaces import Workspace, free_port
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
 each_release = pytest.mark.parametrize(
@@ -49,6 +49,30 @@ def test_a_backup_of_each_release_restores(workspace, release):
     scores = [row["score"] for row in workspace.export("ratings") if row["rater"] == "ann"]
     assert sum(filter(None, scores)) == 6 * (1 + 2 + 3 + 2)
     assert (workspace.home / ARTIFACT).read_text() == "A simulated artifact.\n"
+
+
+DESCRIBE = """
+from django.db import connection as c
+with c.cursor() as cursor:
+    for table in c.introspection.table_names():
+        for column in c.introspection.get_table_description(cursor, table):
+            print(table, column.name, column.type_code, column.null_ok, column.default)
+        for rule in c.introspection.get_constraints(cursor, table).values():
+            print(table, sorted(rule.items()))
+    cursor.execute("SELECT app, name FROM django_migrations")
+    print(*cursor.fetchall(), sep="\\n")
+"""
+
+
+def test_a_new_workspace_has_the_schema_that_the_migrations_make(workspace, tmp_path):
+    migrated = Workspace(tmp_path / "migrated")
+    python(migrated, MANAGE, "migrate")
+    workspace.run("user", "list")
+
+    made, wanted = (python(each, MANAGE, "shell", "-c", DESCRIBE) for each in (workspace, migrated))
+
+    assert "studies_slot" in made
+    assert sorted(made.splitlines()) == sorted(wanted.splitlines())
 
 
 def test_an_upgrade_backs_up_once_first_and_an_older_program_goes_back_to_that(workspace):
