@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from evalhub.decisions.alerts.models import Alert, Check
 from evalhub.decisions.alerts.policy import Policy, load_policy
@@ -93,9 +93,13 @@ def _compare(run: Run, reference: Run, policy: Policy) -> list[dict[str, Any]]:
 
     shared = [study for study in rated_studies(run) if study in rated_studies(reference)]
     new, old = (of_run(each, next(iter(shared), None)) for each in (run, reference))
-    samples = run.launch.samples, reference.launch.samples
-    cases = run.launch.calls // run.launch.samples
+    samples = _samples(run), _samples(reference)
+    cases = (run.size + run.errors) // samples[0]
     return drift.findings(drift.between_runs(new, old, policy, cases=cases, samples=samples))
+
+
+def _samples(run: Run) -> int:
+    return run.outputs.aggregate(most=Max("sample"))["most"]
 
 
 def _tell(found: Check) -> None:
