@@ -1,10 +1,9 @@
 """What collecting gives: cases, and a preview of how they came about. All of it is masked."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any
 
 from scoring.formats.cases import CaseRow
-from scoring.traffic.options import from_json
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,3 @@ class Collection:
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        return from_json(cls, data)

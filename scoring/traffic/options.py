@@ -76,7 +76,13 @@ class Options:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return from_json(cls, data)
+        from pydantic import TypeAdapter, ValidationError  # Slow to import.
+
+        try:
+            return TypeAdapter(cls).validate_python(data)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise BadInput(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
 
 
 def read_patterns(lines: Iterable[str]) -> dict[str, str]:
@@ -88,14 +94,3 @@ def read_patterns(lines: Iterable[str]) -> dict[str, str]:
             raise BadInput(r"Give each pattern a name of its own, as in staff=E-\d{6}.")
         patterns[name] = pattern
     return patterns
-
-
-def from_json(shape: type, data: dict[str, Any]) -> Any:
-    """Build a dataclass, and those within it, from plain data."""
-    from pydantic import TypeAdapter, ValidationError  # Slow to import.
-
-    try:
-        return TypeAdapter(shape).validate_python(data)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise BadInput(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None

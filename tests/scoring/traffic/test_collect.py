@@ -6,7 +6,6 @@ import pytest
 
 from scoring.errors import BadInput
 from scoring.traffic.collect import collect
-from scoring.traffic.collection import Collection
 from scoring.traffic.options import Mapping, Options
 from scoring.traffic.suggest import suggest_mapping
 
@@ -71,7 +70,6 @@ def test_no_field_keeps_a_secret_and_all_survives_json(file):
     stored = json.dumps(found.to_json())
     assert not any(piece in stored for piece in ("ada", "example.com", "E-12", "4155550132"))
     assert {each.kind: each.count for each in found.masked} == {"email": 8, "phone": 1, "staff": 4}
-    assert Collection.from_json(json.loads(stored)) == found
     assert Options.from_json(json.loads(json.dumps(options.to_json()))) == options
     assert shares == sorted(shares)
     assert shares[-1] == 1
