@@ -87,9 +87,7 @@ TEMPLATES = [
 if _database := service("DATABASE_URL", "postgres://", "postgresql://"):
     DATABASES = {"default": env.db_url_config(_database)}
     DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-    # Compiling a query just in time takes longer than any of ours takes to run.
-    _options = {"connect_timeout": 10, "options": "-c jit=off"}
-    DATABASES["default"]["OPTIONS"] = _options | DATABASES["default"].get("OPTIONS", {})
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 else:
     DATABASES = {
         "default": {

@@ -9,11 +9,21 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from django.db import connection, models, transaction
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 
 T = TypeVar("T")
 WRITER_LOCK = 0x6576616C  # Any number would do, if every process uses the same.
 BULK_PAGES = {"cache_size": 10_000, "wal_autocheckpoint": 16_000}
 _flush = getattr(os, "fdatasync", os.fsync)
+
+
+@receiver(connection_created)
+def _turn_off_jit(connection: Any, **_: Any) -> None:
+    """PostgreSQL takes longer to compile a query than to run any of ours."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SET jit = off")
 
 
 @contextmanager
