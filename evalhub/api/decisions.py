@@ -1,6 +1,8 @@
 """Comparing models, gating runs and pinning baselines. Statistics are imported late."""
 
+from collections.abc import Iterable
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Literal
 
 from django.http import HttpResponseBase
@@ -80,13 +82,15 @@ def gate(request: Request, id: PathId, terms: Gating = AS_USUAL) -> GateResult:
     from evalhub.decisions.gate.running import gate_run
 
     baseline = _scored(terms.baseline) if isinstance(terms.baseline, int) else terms.baseline
-    return gate_run(_scored(id), baseline=baseline, by=actor(request))
+    return _shown(request, [gate_run(_scored(id), baseline=baseline, by=actor(request))])[0]
 
 
 @router.get("/runs/{id}/gate", response=Page[GateOut])
 def list_gate_results(request: Request, id: PathId, paging: Query[Paging]) -> Json:
     """Newest first."""
-    return page(request, paging, finished(id).gate_results.order_by("-pk"))
+    return page(
+        request, paging, finished(id).gate_results.order_by("-pk"), partial(_shown, request)
+    )
 
 
 @router.get("/runs/{id}/baseline", openapi_extra=answers_with("application/json"))
@@ -113,6 +117,12 @@ def pin_baseline(request: Request, new: NewPin) -> Pin:
     from evalhub.decisions.gate import baselines
 
     return baselines.pin(finished(new.run), new.name, by=actor(request))
+
+
+def _shown(request: Request, results: Iterable[GateResult]) -> list[GateResult]:
+    from evalhub.decisions.gate.covering import shown_to
+
+    return shown_to(request.auth.person.rater_id, results)
 
 
 def _scored(pk: int) -> Run:

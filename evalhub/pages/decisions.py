@@ -33,6 +33,7 @@ def _scored_run(pk: int) -> Run:
 
 def overview(request: Request) -> HttpResponse:
     from evalhub.decisions.gate import baselines, candidates
+    from evalhub.decisions.gate.covering import shown_to
     from evalhub.decisions.gate.policy import load_policy
     from evalhub.decisions.rollouts.models import Rollout
     from scoring.providers.config import load_config
@@ -40,6 +41,7 @@ def overview(request: Request) -> HttpResponse:
     policy, page = load_policy().screen, page_of(request, candidates.snapshots(), MOST_SHOWN)
     models, configured = list(page), load_config(workspace.home()).models.values()
     rows = candidates.candidates(models, policy)
+    shown_to(request.user.rater_id, (row.gated for row in rows if row.gated))
     tried = Run.objects.visible().filter(model__in=[each.snapshot for each in configured])
     known = set(tried.values_list("model", flat=True))
     untried = [each for each in configured if each.snapshot not in known]
@@ -62,6 +64,7 @@ def candidate(request: Request, pk: int) -> HttpResponse:
     from evalhub.decisions.compare.kept import comparison_of
     from evalhub.decisions.compare.stored_ratings import best_study
     from evalhub.decisions.gate import baselines, candidates
+    from evalhub.decisions.gate.covering import shown_to
     from evalhub.decisions.gate.policy import load_policy
     from evalhub.decisions.gate.running import outcome_of
     from scoring.providers.config import load_config
@@ -71,7 +74,7 @@ def candidate(request: Request, pk: int) -> HttpResponse:
     if rivals:
         runs = [run, *rivals]
         table = comparison_of(runs, best_study(runs), None, policy).comparison.table(None)
-    results = list(run.gate_results.order_by("-pk")[:MOST_SHOWN])
+    results = shown_to(request.user.rater_id, run.gate_results.order_by("-pk")[:MOST_SHOWN])
     configured = load_config(workspace.home()).models.values()
     own = Run.objects.visible().filter(model=run.model).select_related("set_version__eval_set")
     context = {
@@ -132,11 +135,13 @@ def baseline_file(request: Request, pk: int) -> HttpResponseBase:
 
 def summary(request: Request, pk: int, extension: str) -> HttpResponseBase:
     from evalhub.decisions.gate import summaries
+    from evalhub.decisions.gate.covering import shown_to
     from evalhub.decisions.gate.running import outcome_of
 
     if (write := {"xml": summaries.junit, "md": summaries.markdown}.get(extension)) is None:
         raise Http404
-    outcome = outcome_of(get_object_or_404(GateResult, pk=pk))
+    [result] = shown_to(request.user.rater_id, [get_object_or_404(GateResult, pk=pk)])
+    outcome = outcome_of(result)
     return download([write(outcome).encode()], f"gate {outcome.candidate}", extension)
 
 

@@ -45,7 +45,7 @@ def candidates(models: Sequence[str], policy: Screen) -> list[Candidate]:
     runs = {run.model: run for run in _newest(own)}
     runs |= {run.model: run for run in _newest(own.exclude(pk__in=screening_runs(policy)))}
     last = GateResult.objects.filter(run__in=own).values("run__model").annotate(last=Max("pk"))
-    results = GateResult.objects.filter(pk__in=last.values("last")).defer("findings")
+    results = GateResult.objects.filter(pk__in=last.values("last"))
     gated = {each.run.model: each for each in results.select_related("run__set_version__eval_set")}
     screens, pins = screened(models, policy), list(current_pins())
     runs |= {pin.run.model: pin.run for pin in reversed(pins)}

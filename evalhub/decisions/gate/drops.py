@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import partial
 
 from evalhub.decisions.compare.results import AGREES, UNAUDITED, Metric, Results, metrics_of
-from evalhub.decisions.gate.outcomes import Finding, Status, some
+from evalhub.decisions.gate.outcomes import Finding, Status, some_cases
 from evalhub.decisions.gate.policy import REGRESSIONS, WHOLE_RUBRIC, Gate
 from scoring.names import counted
 from scoring.stats.comparing import ALPHA, Difference, difference
@@ -95,9 +95,9 @@ def _against_baseline(metric: Metric, candidate: Results, baseline: Results, gat
     said = f"{metric.name} is {_moved(metric, found)}{source}"
     if found.estimate.below(-tolerance):
         fell = sorted(zip(found.moves.tolist(), found.cases.tolist(), strict=True))[:3]
-        worst = some(candidate.cases[code].name for move, code in fell if move < 0)
-        advice = f" It fell most on {worst}." if worst else ""
-        return finding(Status.FAIL, f"{said}: beyond the tolerance of {allowed}.{advice}")
+        worst, ids = some_cases(candidate.cases[code] for move, code in fell if move < 0)
+        said += f": beyond the tolerance of {allowed}."
+        return finding(Status.FAIL, said + f" It fell most on {worst}." * bool(worst), ids, said)
     if _judged_less(metric, candidate, baseline):
         fewer = "the judge rated fewer of its outputs than of the baseline's, perhaps not the worst"
         return finding(Status.INCONCLUSIVE, f"{said}, but {fewer}. Have it rate the rest.")

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
+
+from evalhub.decisions.compare.results import CaseFacts
 
 NAMED_CASES = 5
 HEADINGS = ("Failed", "Inconclusive", "Unmeasured", "Passed")
@@ -25,6 +27,12 @@ class Finding:
     subject: str
     status: Status
     sentence: str
+    cases: tuple[int, ...] = ()  # The ids of those whose results the sentence tells by name,
+    unnamed: str = ""  # and the sentence without their names.
+
+    def as_json(self) -> dict[str, str]:
+        about = {"rule": self.rule, "subject": self.subject}
+        return about | {"status": self.status.value, "sentence": self.sentence}
 
 
 @dataclass(frozen=True)
@@ -70,7 +78,7 @@ class Outcome:
             "unmeasured": self.sentences(Status.UNMEASURED),
             "candidate": self.candidate,
             "baseline": self.baseline or None,
-            "findings": [asdict(f) | {"status": f.status.value} for f in self.findings],
+            "findings": [finding.as_json() for finding in self.findings],
         }
 
 
@@ -91,3 +99,9 @@ def some(names: Iterable[str]) -> str:
     ordered = sorted(set(names))
     more = len(ordered) - NAMED_CASES
     return ", ".join(ordered[:NAMED_CASES]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def some_cases(cases: Iterable[CaseFacts]) -> tuple[str, tuple[int, ...]]:
+    """`some` of their names, and the ids of those that it gives."""
+    ids = dict(cases)
+    return some(ids), tuple(filter(None, map(ids.get, sorted(ids)[:NAMED_CASES])))

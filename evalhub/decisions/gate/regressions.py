@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from evalhub.decisions.compare.results import NOT_FLAGGED, Kind, Metric, Results
-from evalhub.decisions.gate.outcomes import Finding, Status, some
+from evalhub.decisions.compare.results import NOT_FLAGGED, CaseFacts, Kind, Metric, Results
+from evalhub.decisions.gate.outcomes import Finding, Status, some_cases
 from scoring.names import counted
 
 Target = dict[str, Any]
@@ -54,20 +54,23 @@ def regression_findings(
             yield Finding("regression", "no baseline", unmeasured, sentence)
         return
     before, now, present = Standing(baseline), Standing(candidate), set(candidate.case.tolist())
-    held, unknown = set[str](), set[str]()
+    held, unknown = set[CaseFacts](), set[CaseFacts]()
     for case in sorted((baseline.targets.keys() | candidate.targets.keys()) & present):
-        name = candidate.cases[case].name
         targets = [*baseline.targets.get(case, ()), *candidate.targets.get(case, ())]
         fixed = {_words(t): now.meets(case, t) for t in targets if before.meets(case, t)}
         if broken := [words for words, met in fixed.items() if met is False]:
-            sentence = f"The regression case {name} was fixed in the baseline, and breaks again"
-            yield Finding("regression", name, Status.FAIL, f"{sentence}: {'; '.join(broken)}.")
+            name, ids = some_cases([candidate.cases[case]])
+            said = f"was fixed in the baseline, and breaks again: {'; '.join(broken)}."
+            named, unnamed = f"The regression case {name} {said}", f"A regression case {said}"
+            yield Finding("regression", name, Status.FAIL, named, ids, unnamed)
         elif fixed:
-            (unknown if None in fixed.values() else held).add(name)
+            (unknown if None in fixed.values() else held).add(candidate.cases[case])
     if unknown:
-        count = counted(len(unknown), "fixed regression case")
-        sentence = f"{count} went unmeasured: {some(unknown)}. Have the candidate's outputs rated."
-        yield Finding("regression", "unrated", unmeasured, sentence)
+        names, ids = some_cases(unknown)
+        said = f"{counted(len(unknown), 'fixed regression case')} went unmeasured"
+        advice = ". Have the candidate's outputs rated."
+        named = f"{said}: {names}{advice}"
+        yield Finding("regression", "unrated", unmeasured, named, ids, said + advice)
     if held:
         count = counted(len(held), "regression case stays", "regression cases stay")
         yield Finding("regression", "fixed cases", Status.PASS, f"{count} fixed.")

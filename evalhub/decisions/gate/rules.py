@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evalhub.decisions.compare.budgets import Budgets, spending
 from evalhub.decisions.compare.results import Kind, Metric, Results
 from evalhub.decisions.gate.drops import metric_findings
-from evalhub.decisions.gate.outcomes import Finding, Outcome, Status, some
+from evalhub.decisions.gate.outcomes import Finding, Outcome, Status, some, some_cases
 from evalhub.decisions.gate.policy import REGRESSIONS, Gate, Policy
 from evalhub.decisions.gate.regressions import regression_findings
 from scoring.names import counted
@@ -85,11 +85,13 @@ def _hard_checks(candidate: Results, gate: Gate) -> Iterator[Finding]:
         if share <= gate.max_failure_rate:
             yield Finding("hard check", name, Status.PASS, f"{found}, within {limit}.")
             continue
-        advice = f"Look at {some(candidate.cases[code].name for code in failed)}."
+        names, ids = some_cases(candidate.cases[code] for code in failed)
+        said, advice = f"{found}, over {limit}.", ""
         if 2 * candidate.cut_off >= len(failed):
             cut_off = counted(candidate.cut_off, "reply was", "replies were")
-            advice += f" {cut_off} cut off: try a higher token cap."
-        yield Finding("hard check", name, Status.FAIL, f"{found}, over {limit}. {advice}")
+            advice = f" {cut_off} cut off: try a higher token cap."
+        sentence = f"{said} Look at {names}.{advice}"
+        yield Finding("hard check", name, Status.FAIL, sentence, ids, said + advice)
 
 
 def _budgets(candidate: Results, budgets: Budgets) -> Iterator[Finding]:

@@ -1,7 +1,8 @@
 """Gating a workspace's run, on record."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import Any
 
 from annotation.studies.cover import covered_outputs
 from annotation.studies.models import Study
@@ -20,7 +21,7 @@ from scoring.db import exclusive
 from scoring.errors import BadInput
 from scoring.evalsets.exporting import record_export
 from scoring.hashing import digest
-from scoring.runs.models import Run
+from scoring.runs.models import Output, Run
 
 
 def gate_run(run: Run, *, baseline: Run | Results | str | None = None, by: str) -> GateResult:
@@ -30,6 +31,7 @@ def gate_run(run: Run, *, baseline: Run | Results | str | None = None, by: str) 
     """
     policy = load_policy()
     against, pinned_as = _baseline(run, baseline, policy)
+    runs = [each.pk for each in (run, against) if isinstance(each, Run)]
     if isinstance(against, Run):
         ours, theirs = _studies(run, against)
         label = f"{against.model}, run {against.pk}"
@@ -39,6 +41,7 @@ def gate_run(run: Run, *, baseline: Run | Results | str | None = None, by: str) 
         ours = _study_like(run, against)
     judge = policy.gate.judge or (against and against.rated.judge) or None
     outcome = decide(results_of(run, policy, ours, judge), against, policy)
+    findings = _to_store(outcome, runs)
     with exclusive():
         record(f"gated ({outcome.verdict})", f"{run.model}, run {run.pk}", by=by)
         return GateResult.objects.create(
@@ -46,13 +49,27 @@ def gate_run(run: Run, *, baseline: Run | Results | str | None = None, by: str) 
             baseline=outcome.baseline,
             verdict=outcome.verdict.value,
             reasons=outcome.reasons,
-            findings=outcome.as_json()["findings"],
+            findings=findings,
             by=by,
         )
 
 
+def _to_store(outcome: Outcome, runs: Sequence[int]) -> list[dict[str, Any]]:
+    """Its findings. For `covering`, one that names cases has their outputs, and another wording."""
+    stored = outcome.as_json()["findings"]
+    for each, finding in zip(stored, outcome.findings, strict=True):
+        if finding.cases:
+            outputs = Output.objects.filter(run__in=runs, case__in=finding.cases)
+            each["outputs"] = sorted(outputs.values_list("pk", flat=True))
+            each["unnamed"] = finding.unnamed
+    return stored
+
+
 def outcome_of(result: GateResult) -> Outcome:
-    findings = [Finding(**each | {"status": Status(each["status"])}) for each in result.findings]
+    findings = [
+        Finding(each["rule"], each["subject"], Status(each["status"]), each["sentence"])
+        for each in result.findings
+    ]
     return Outcome(result.run.model, result.baseline, findings)
 
 

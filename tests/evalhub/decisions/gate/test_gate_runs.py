@@ -1,13 +1,16 @@
 import json
+from importlib import import_module
 
 import lxml.html
 import pytest
+from django.apps import apps
 
 from annotation.studies.lifecycle import set_state
 from annotation.studies.models import Study
+from evalhub.api import tokens
 from evalhub.decisions.gate.baselines import pin
 from evalhub.decisions.gate.models import GateResult
-from evalhub.decisions.gate.running import gate_run
+from evalhub.decisions.gate.running import gate_run, outcome_of
 from scoring.activity.models import Entry
 from scoring.errors import BadInput
 from scoring.evalsets.drafts import add_cases, publish
@@ -162,7 +165,7 @@ def test_a_judges_own_scores_count_only_where_its_audit_agrees(folder, people, v
     from_file = folder.json("gate", "new", "--baseline", "old.json", status=int(verdict == "fail"))
 
     assert result.verdict == verdict and words in result.reasons[0]
-    assert from_file["findings"] == result.findings
+    assert from_file["findings"] == outcome_of(result).as_json()["findings"]
 
 
 def test_outputs_that_the_judge_left_unrated_cannot_help_a_candidate_pass():
@@ -229,6 +232,46 @@ def test_a_lead_pins_gates_and_downloads_in_the_browser(as_lead):
     set_state(Study.objects.get(name="old"), Study.State.CLOSED)
     assert len(json.loads(as_lead.get(address).getvalue())["cases"]) == CASES
     assert b"baseline live" in as_lead.get("/decisions/").content
+
+
+@pytest.fixture
+def naming_cases(folder):
+    """A result that names cases under every rule that can."""
+    rated = {"regression": [{"dimension": DIMENSIONS[0], "level": 2}]}
+    make_set(q000={"regression": [{"check": "exact"}]}, q050=rated)
+    folder.configure('[gate]\nhard_checks = ["exact"]')
+    old, new = run_of("old"), run_of("new", wrong=range(30))
+    import_scores("old", "ann", {("q050", "old"): 3}, "human")
+    return gate_run(new, baseline=old, by="lee")
+
+
+def test_a_gate_result_names_no_case_that_is_covered_for_its_reader(naming_cases, lead, as_lead):
+    run, secret = naming_cases.run_id, tokens.create(lead, "t", ["read", "release"], by="t")[1]
+    bearer = {"headers": {"Authorization": f"Bearer {secret}"}}
+    pages = ["", f"candidates/{run}/", *(f"gates/{naming_cases.pk}.{e}" for e in ("md", "xml"))]
+
+    def shown():
+        gating = {"data": {"baseline": "old"}, "content_type": "application/json"}
+        answers = [as_lead.get(f"/decisions/{page}") for page in pages]
+        answers.append(as_lead.get(f"/api/runs/{run}/gate", **bearer))
+        answers.append(as_lead.post(f"/api/runs/{run}/gate", **gating, **bearer))
+        return [answer.getvalue().decode() for answer in answers]
+
+    assert all("exact fails on 30" in text and "q0" not in text for text in shown())
+    set_state(Study.objects.get(name="new"), Study.State.CLOSED)
+    assert not any("q000" in text for text in shown())  # The baseline has it covered still.
+    set_state(Study.objects.get(name="old"), Study.State.CLOSED)
+    assert all("q000" in text for text in shown())
+
+
+def test_an_upgrade_finds_the_outputs_that_older_results_name(naming_cases):
+    older = outcome_of(naming_cases).as_json()["findings"]
+    GateResult.objects.update(findings=older)
+
+    migration = import_module("evalhub.decisions.gate.migrations.0002_note_named_outputs")
+    migration.note_outputs(apps, None)
+
+    assert older != GateResult.objects.get().findings == naming_cases.findings
 
 
 def test_a_pinned_run_is_gated_against_the_pin_before_it_and_not_itself(folder):
