@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from django.db.models import Max
 
 from annotation.audit.scores import Scores
 from annotation.studies.models import Study
-from scoring.ratings.models import Item
+from scoring.ratings.models import newest_item
 from scoring.runs.models import Output
 from scoring.runs.results import lines_of, scored_count
 from scoring.stats.breakdown import check_agreement
@@ -37,7 +36,7 @@ class Calibration:
 def calibrate(study: Study, scores: Scores) -> list[Calibration]:
     if not len(scores.item):
         return []
-    stamp = (study.created_at, Item.objects.aggregate(Max("pk"))["pk__max"], scored_count())
+    stamp = (study.created_at, newest_item(), scored_count())
     items, lines = _lines(study.pk, stamp)
     row = np.searchsorted(items, scores.item)
     row[items[row] != scores.item] = -1

@@ -1,13 +1,14 @@
 """A study's ratings, votes and outputs, in the form that import reads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Case, Min, Q, QuerySet, Value, When
+from django.db.models import Case, Exists, Min, OuterRef, QuerySet, Value, When
 
 from annotation.studies.cover import covered_outputs, uncover
 from annotation.studies.models import Study
 from annotation.studies.slots import in_random_sample
+from annotation.studies.withheld import VOTE_SUBJECT, Withheld, withheld_in
 from scoring.evalsets.cases import private_cases
 from scoring.evalsets.exporting import record_export
 from scoring.formats.cases import CaseRow
@@ -41,14 +42,11 @@ def export(
 
     The log names `by`, or else the viewer.
     """
-    withheld = [covered_outputs(viewer_id)] if viewer_id else []
-    if not include_private:
-        withheld.append(Output.objects.filter(case__in=private_cases()))
-    studies = [study] if study else list(Study.objects.order_by("pk"))
     told_of = _outputs_told_of(what, study)
-    for hidden in withheld:
-        told_of = told_of.exclude(pk__in=hidden)
+    if not include_private:
+        told_of = told_of.exclude(case__in=private_cases())
     if viewer_id:  # A download shows models and scores, as a page does.
+        told_of = told_of.filter(~Exists(covered_outputs(viewer_id).filter(pk=OuterRef("pk"))))
         uncover(viewer_id, list(told_of.values_list("pk", flat=True)))
     private = told_of.filter(case__in=private_cases()).values("case").distinct()
     record_export(
@@ -56,11 +54,15 @@ def export(
         by=by or (Rater.objects.get(pk=viewer_id).name if viewer_id else "unknown"),
         private=private.count() if include_private else 0,
     )
-    if what == "ratings":
-        return write_table(_rating_rows(studies, withheld), RATING_COLUMNS, format)
-    if what == "votes":
-        return write_table(_vote_rows(studies, withheld), VOTE_COLUMNS, format)
-    return write_table(output_rows(told_of), tuple(OUTPUT_FIELDS), format)
+    if what == "outputs":
+        return write_table(output_rows(told_of), tuple(OUTPUT_FIELDS), format)
+    read, columns = (_ratings, RATING_COLUMNS) if what == "ratings" else (_votes, VOTE_COLUMNS)
+    rows = (
+        row
+        for each in ([study] if study else Study.objects.order_by("pk"))
+        for row in read(each, withheld_in(each.pk, viewer_id, include_private=include_private))
+    )
+    return write_table(rows, columns, format)
 
 
 def _outputs_told_of(what: str, study: Study | None) -> QuerySet[Output]:
@@ -94,52 +96,45 @@ def cases_in(study: Study) -> list[CaseRow]:
     return list(rows.values())
 
 
-def _rating_rows(studies: Iterable[Study], withheld: list[QuerySet[Output]]) -> Iterator[dict]:
-    hides = veil().hides
-    for study in studies:
-        rubric, names = str(study.rubric), [d.name for d in study.rubric.spec.dimensions]
-        ratings = Rating.objects.filter(item__population=study.pk, current=True)
-        for hidden in withheld:
-            ratings = ratings.exclude(item__in=Item.objects.filter(output__in=hidden))
-        # Saying which ratings the sample holds lets the file give the same audit as the study.
-        why = Case(
-            When(in_random_sample(study), Value(Drawn.RANDOM.value)),
-            When(drawn=Drawn.GOLD, then="drawn"),
-            default=Value(Drawn.PICKED.value),
-        )
-        rows = ratings.order_by("item_id", "id").values_list(
-            *("scores", "reasons", "comment", "rater__is_judge"),
-            *("item__name", "item__case_name", "item__model", "rater__name"),
-            *("flagged", why, "blind", "set_aside"),
-        )
-        for scores, reasons, comment, is_judge, *rest in rows.iterator():
-            if hides(rater=rest[3], case_name=rest[1]):
-                continue
-            who, marks = (*rest[:4], KINDS[is_judge]), (*rest[4:], study.name, rubric)
-            places = [place for place, score in enumerate(scores) if score is not None]
-            # A rating that is "can't tell" throughout still needs a row for its flag or comment.
-            for place in places or ([0] if comment or marks[0] else []):
-                said = (names[place], scores[place], reasons[place] if reasons else comment)
-                yield dict(zip(RATING_COLUMNS, (*who, *said, *marks), strict=True))
+def _ratings(study: Study, withheld: Withheld) -> Iterator[dict[str, Any]]:
+    hides, names = veil().hides, [dimension.name for dimension in study.rubric.spec.dimensions]
+    ratings = Rating.objects.filter(item__population=study.pk, current=True)
+    # Saying which ratings the sample holds lets the file give the same audit as the study.
+    drawn = Case(
+        When(in_random_sample(study), Value(Drawn.RANDOM.value)),
+        When(drawn=Drawn.GOLD, then="drawn"),
+        default=Value(Drawn.PICKED.value),
+    )
+    fields = {"item": "item__name", "case": "item__case_name", "model": "item__model"}
+    fields |= {"rater": "rater__name", "comment": "comment", "flagged": "flagged"}
+    fields |= {"blind": "blind", "set_aside": "set_aside"}
+    rows = ratings.order_by("item_id", "id").values_list(
+        "item__output", "scores", "reasons", "rater__is_judge", drawn, *fields.values()
+    )
+    about = {"study": study.name, "rubric": str(study.rubric)}
+    for output, scores, reasons, is_judge, why, *values in rows.iterator():
+        row = dict(zip(fields, values, strict=True), rater_kind=KINDS[is_judge], drawn=why, **about)
+        if output in withheld.outputs or hides(row["rater"], row["case"]):
+            continue
+        places = [place for place, score in enumerate(scores) if score is not None]
+        # A rating that is "can't tell" throughout still needs a row for its flag or comment.
+        for place in places or ([0] if row["comment"] or row["flagged"] else []):
+            comment = reasons[place] if reasons else row["comment"]
+            yield row | {"dimension": names[place], "score": scores[place], "comment": comment}
 
 
-def _vote_rows(studies: Iterable[Study], withheld: list[QuerySet[Output]]) -> Iterator[dict]:
+def _votes(study: Study, withheld: Withheld) -> Iterator[dict[str, Any]]:
     hides, tuned = veil().hides, set(tuned_raters().values_list("name", flat=True))
-    for study in studies:
-        votes = Vote.objects.filter(population=study.pk, current=True)
-        for hidden in withheld:
-            items = Item.objects.filter(population=study.pk, output__in=hidden)
-            unlinked = Q(item_a=None) | Q(item_b=None)
-            votes = votes.exclude(item_a__in=items).exclude(item_b__in=items)
-            votes = votes.exclude(unlinked, case_name__in=items.values("case_name"))
-        rows = votes.order_by("id").values_list(
-            *("case_name", "model_a", "model_b", "rater__name", "rater__is_judge", "winner"),
-            *("comment", "blind", "set_aside"),
-        )
-        for case, a, b, rater, is_judge, winner, comment, blind, aside in rows.iterator():
-            if hides(rater, case):
-                continue
-            # A prompt that was tuned on a case has not met it blind.
-            blind = blind and not (rater in tuned and is_working(case))
-            values = (case, a, b, rater, KINDS[is_judge], winner, comment, blind, aside, study.name)
-            yield dict(zip(VOTE_COLUMNS, values, strict=True))
+    votes = Vote.objects.filter(population=study.pk, current=True).order_by("id")
+    rows = votes.values_list(
+        *VOTE_SUBJECT,
+        *("model_a", "model_b", "rater__name", "rater__is_judge", "winner"),
+        *("comment", "blind", "set_aside"),
+    )
+    for one, other, case, a, b, rater, is_judge, winner, comment, blind, aside in rows.iterator():
+        if withheld.has_vote(one, other, case) or hides(rater, case):
+            continue
+        # A prompt that was tuned on a case has not met it blind.
+        blind = blind and not (rater in tuned and is_working(case))
+        values = (case, a, b, rater, KINDS[is_judge], winner, comment, blind, aside, study.name)
+        yield dict(zip(VOTE_COLUMNS, values, strict=True))

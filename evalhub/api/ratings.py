@@ -3,15 +3,14 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from django.db.models import Q, QuerySet
 from ninja import Field, Query, Router, Schema
 
+from annotation.studies.withheld import VOTE_SUBJECT, Withheld, withheld_in
 from evalhub.api.access import Request
 from evalhub.api.paging import Page, Paging, page
 from evalhub.api.schemas import Json, Name, PathId
-from evalhub.api.visibility import Privacy, covered, show
+from evalhub.api.visibility import Privacy, show
 from evalhub.pages.studies import find
-from scoring.evalsets.cases import private_cases
 from scoring.judges.halves import veil
 from scoring.ratings.models import Item, Rating, Vote
 
@@ -66,27 +65,28 @@ def list_ratings(
 ) -> Json:
     """The newest revision of each, oldest first."""
     names = [dimension.name for dimension in find(id).rubric.spec.dimensions]
-    withheld, hidden = _withheld(request, id, privacy)
-    ratings = Rating.objects.filter(item__population=id, current=True).exclude(item__in=withheld)
+    withheld = _withheld(request, id, privacy)
+    ratings = Rating.objects.filter(item__population=id, current=True)
     if model:
         ratings = ratings.filter(item__model=model)
     if rater:
         ratings = ratings.filter(rater__name=rater)
 
-    def present(ids: Any) -> list[Any]:
-        # Apart, so that the rows before the page are passed over without any joins.
-        found = Rating.objects.filter(pk__in=list(ids))
-        found, hides = found.select_related("rater", "item__output").order_by("pk"), veil().hides
-        rows: list[Any] = [r for r in found if not hides(r.rater.name, r.item.case_name)]
+    def present(ids: list[int]) -> list[Any]:
+        found = Rating.objects.filter(pk__in=ids).select_related("rater", "item__output")
+        hides = veil().hides
+        rows: list[Any] = [
+            r for r in found.order_by("pk") if not hides(r.rater.name, r.item.case_name)
+        ]
         _shown(request, privacy, [rating.item for rating in rows])
         for rating in rows:
             rating.named_scores = dict(zip(names, rating.scores, strict=False))
             rating.named_reasons = dict(zip(names, rating.reasons, strict=False))
         return rows
 
-    ids = ratings.order_by("pk").values_list("pk", flat=True)
-    # Finding what is covered is the slow part, so one query gives both the count and the page.
-    return page(request, paging, list(ids) if hidden else ids, present) | {"covered": hidden}
+    rows = ratings.values_list("pk", "item__output")
+    ids = sorted(pk for pk, output in rows if output not in withheld.outputs)
+    return page(request, paging, ids, present) | {"covered": withheld.covered}
 
 
 @router.get("/studies/{id}/votes", response=VotesPage)
@@ -95,24 +95,20 @@ def list_votes(
 ) -> Json:
     """The newest revision of each, oldest first."""
     population = find(id).population
-    withheld, hidden = _withheld(request, id, privacy)
-    unlinked = Q(item_a=None) | Q(item_b=None)  # An imported vote may name only its case.
-    votes = Vote.objects.filter(population=id, current=True).exclude(
-        Q(item_a__in=withheld)
-        | Q(item_b__in=withheld)
-        | unlinked & Q(case_name__in=withheld.values("case_name"))
-    )
+    withheld = _withheld(request, id, privacy)
 
-    def present(rows: Any) -> list[Vote]:
-        hides = veil().hides
-        rows = [v for v in rows.select_related("rater") if not hides(v.rater.name, v.case_name)]
+    def present(ids: list[int]) -> list[Vote]:
+        found, hides = Vote.objects.filter(pk__in=ids).select_related("rater"), veil().hides
+        rows = [v for v in found.order_by("pk") if not hides(v.rater.name, v.case_name)]
         named = population.items.filter(case_name__in={vote.case_name for vote in rows})
         sides = {(v.case_name, model) for v in rows for model in (v.model_a, v.model_b)}
-        found = named.exclude(pk__in=withheld).select_related("output")
-        _shown(request, privacy, [item for item in found if (item.case_name, item.model) in sides])
+        told = (i for i in named.select_related("output") if (i.case_name, i.model) in sides)
+        _shown(request, privacy, [item for item in told if item.output_id not in withheld.outputs])
         return rows
 
-    return page(request, paging, votes.order_by("pk"), present) | {"covered": hidden}
+    votes = population.votes.filter(current=True).values_list("pk", *VOTE_SUBJECT)
+    ids = sorted(pk for pk, *subject in votes if not withheld.has_vote(*subject))
+    return page(request, paging, ids, present) | {"covered": withheld.covered}
 
 
 @router.get("/studies/{id}/agreement", response=Json)
@@ -132,14 +128,8 @@ def rank(request: Request, id: PathId) -> Json:
     return ranking.as_json(ranking.rank(votes_of(find(id))))
 
 
-def _withheld(request: Request, study: int, privacy: Privacy) -> tuple[QuerySet[Item], int]:
-    """The items that the request may not see, and how many outputs are covered."""
-    hidden = covered(request).filter(items__population=study)
-    count = hidden.count()
-    withheld = Item.objects.filter(output__in=hidden) if count else Item.objects.none()
-    if not privacy.asked(request) and private_cases().exists():
-        withheld |= Item.objects.filter(output__case__in=private_cases())
-    return withheld.filter(population=study), count
+def _withheld(request: Request, study: int, privacy: Privacy) -> Withheld:
+    return withheld_in(study, request.auth.person.rater_id, include_private=privacy.asked(request))
 
 
 def _shown(request: Request, privacy: Privacy, items: list[Item]) -> None:

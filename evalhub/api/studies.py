@@ -27,7 +27,6 @@ from evalhub.api.schemas import (
     Seed,
     takes_file,
 )
-from evalhub.api.visibility import covered
 from evalhub.pages.studies import find
 from scoring.db import exclusive
 from scoring.errors import BadInput
@@ -160,7 +159,7 @@ def extend_study(request: Request, id: PathId, more: Extension) -> Json:
 @router.post("/studies/{id}/uncover", response=Changed, auth=needs(Scope.WRITE))
 def uncover_study(request: Request, id: PathId) -> Json:
     """Show the token's person every output. Their later ratings of those stay out of the audit."""
-    ids = list(covered(request).filter(items__population=find(id).pk).values_list("pk", flat=True))
+    ids = sorted(cover.covered_in(request.auth.person.rater_id, find(id).pk))
     if ids:
         cover.uncover_by_choice(request.auth.person.rater, ids)
     return {"count": len(ids)}

@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal
 from django.http import HttpResponseBase
 from ninja import Field, Query, Router, Schema, Status
 
-from annotation.studies import exports, uploads
+from annotation.studies import cover, exports, uploads
 from annotation.studies.lifecycle import MAX_OVERLAP
 from evalhub.api.access import Request, needs
 from evalhub.api.jobs import JobOut
 from evalhub.api.models import Scope
 from evalhub.api.schemas import TABLE, Count, Id, Name, Reference, Seed, TableFormat, takes_file
 from evalhub.api.tokens import Refused
-from evalhub.api.visibility import Privacy, covered
+from evalhub.api.visibility import Privacy
 from evalhub.pages.imports import QUICK_BYTES
 from evalhub.pages.responses import download
 from evalhub.pages.studies import find
@@ -99,7 +99,6 @@ def export(
     chosen, viewer_id = find(study) if study else None, request.auth.person.rater_id
     private = privacy.asked(request)
     rows = exports.export(what, chosen, format=format, include_private=private, viewer_id=viewer_id)
-    withheld = covered(request).filter(items__population=study) if study else covered(request)
     response = download(rows, what, format)
-    response["Evalhub-Covered"] = withheld.count()
+    response["Evalhub-Covered"] = len(cover.covered_in(viewer_id, study))
     return response

@@ -70,6 +70,11 @@ class Item(models.Model):
     gold = models.BooleanField(default=False)  # A guest with a known answer, outside the sample.
 
 
+def newest_item() -> int | None:
+    """Its id. Items are only ever added, so what is kept under it follows every study's."""
+    return Item.objects.aggregate(newest=models.Max("pk"))["newest"]
+
+
 class Drawn(models.TextChoices):
     RANDOM = "random"
     PICKED = "picked"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
-from django.db.models import Max, Sum, TextField
+from django.db.models import Sum, TextField
 from django.db.models.functions import Cast, Length
 
 from annotation.audit.reading import StudyRatings, ratings_of
@@ -21,7 +21,7 @@ from evalhub.decisions.gate.policy import Policy
 from scoring.db import batches
 from scoring.errors import BadInput
 from scoring.evalsets.cases import private_cases
-from scoring.ratings.models import Item
+from scoring.ratings.models import newest_item
 from scoring.runs.models import Output, Run
 from scoring.runs.results import scored_count
 
@@ -113,6 +113,6 @@ def _outputs_stamp(runs: Sequence[Run]) -> tuple[Any, ...]:
         tuple(chosen.order_by("pk").values_list(*fields)),
         *outputs.aggregate(checks=Sum(Length(Cast("checks", TextField())))).values(),
         scored_count(),
-        None if runs else Item.objects.aggregate(Max("pk"))["pk__max"],
+        None if runs else newest_item(),
         hash(frozenset(private_cases().values_list("case_id", flat=True))),
     )

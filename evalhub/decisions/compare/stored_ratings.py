@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from statistics import fmean
 
 import numpy as np
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from annotation.audit.loading import counted_scores
 from annotation.audit.reading import Mark, StudyRatings, kept, ratings_of
@@ -14,7 +15,7 @@ from annotation.studies.models import Study
 from evalhub.decisions.compare.results import NOT_FLAGGED, Rated, case_code
 from evalhub.decisions.compare.rubric_scores import RubricScores, audit_verdicts, by_output
 from scoring.hashing import digest
-from scoring.ratings.models import Item, Rating, read_definition
+from scoring.ratings.models import Item, Rating, newest_item, read_definition
 from scoring.runs.models import Output, Run
 from scoring.stats.estimates import Floats, Ints, Mask
 
@@ -43,8 +44,7 @@ def _comparable(ratings: StudyRatings) -> Mask:
 def rated_studies(run: Run) -> list[Study]:
     """The studies in which some of the run's outputs have ratings, the newest first."""
     rated = _usable().filter(item__population=OuterRef("pk"), item__output__run=run)
-    studies = Study.objects.filter(Exists(rated), kind=Study.Kind.RATINGS)
-    return list(studies.select_related("population__rubric").order_by("-pk"))
+    return list(_holding([run]).filter(Exists(rated), kind=Study.Kind.RATINGS))
 
 
 def study_items(study: Study) -> QuerySet[Item]:
@@ -113,10 +113,26 @@ def _named(definition: str, scores: Sequence[int | None]) -> Iterable[tuple[str,
 def best_study(runs: Sequence[Run]) -> Study | None:
     """Of the studies that rated the most of these runs, the newest."""
     rated = _usable().filter(item__population=OuterRef("pk"))
-    each = {f"rated_{n}": Exists(rated.filter(item__output__run=r)) for n, r in enumerate(runs)}
-    studies = Study.objects.annotate(**each).select_related("population__rubric").order_by("-pk")
-    counts = {study: sum(getattr(study, name) for name in each) for study in studies}
+    # PostgreSQL would answer an `Exists` for every study at once, by reading all the ratings.
+    each = {
+        f"rated_{n}": Subquery(rated.filter(item__output__run=run).values("pk")[:1])
+        for n, run in enumerate(runs)
+    }
+    studies = _holding(runs).annotate(**each)
+    counts = {study: sum(bool(getattr(study, name)) for name in each) for study in studies}
     return max(filter(counts.get, counts), key=counts.__getitem__, default=None)
+
+
+def _holding(runs: Sequence[Run]) -> QuerySet[Study]:
+    """The studies with outputs of these runs, the newest first. Ruling one out is the slow part."""
+    ids = _holding_ids(tuple((run.pk, run.written_at) for run in runs), newest_item())
+    return Study.objects.filter(pk__in=ids).select_related("population__rubric").order_by("-pk")
+
+
+@lru_cache(maxsize=64)
+def _holding_ids(runs: tuple[tuple[int, object], ...], stamp: object) -> list[int]:
+    items = Item.objects.filter(output__run__in=[pk for pk, _ in runs])
+    return list(items.values_list("population", flat=True).distinct())
 
 
 def newest_rated() -> Study | None:
