@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from scoring.errors import BadInput
 from scoring.formats.ratings import RatingRow
 from scoring.formats.rubrics import RubricSpec, Weights
 from scoring.formats.votes import VoteRow
-from scoring.ratings.sheets import dimensions_of, gather, refuse_off_scale, scale_of
+from scoring.ratings.sheets import Sheets
 from scoring.stats.ranking import Vote
 from scoring.stats.ratings import Rater, Ratings
 
@@ -96,30 +96,39 @@ def of_rows(
     weights: Weights | None,
     threshold: float | None,
 ) -> Scores:
-    sheets = gather(rows, by_study=True)
-    if scale:
-        refuse_off_scale(sheets, scale)
-    labels, dimensions = sorted(set(scale or scale_of(sheets))), dimensions_of(sheets)
-    reasons = [_why_left_out(sheet.first) for sheet in sheets]
-    sheets = [sheet for sheet, reason in zip(sheets, reasons, strict=True) if not reason]
-    if not sheets:
-        raise BadInput(f"Every rating is left out of the audit: {', '.join(sorted(set(reasons)))}.")
-    named = [Rater(sheet.first.rater, sheet.first.rater_kind == "judge") for sheet in sheets]
-    raters = people_first(named)
-    numbers = {rater: number for number, rater in enumerate(raters)}
-    table = [[s.rows[d].score if d in s.rows else NO_SCORE for d in dimensions] for s in sheets]
+    scores = of_sheets(Sheets(rows, by_study=True), scale)
+    threshold = scores.threshold if threshold is None else threshold
+    return replace(scores, weights=weights or scores.weights, threshold=threshold)
+
+
+def of_sheets(sheets: Sheets, scale: Sequence[int] | None) -> Scores:
+    labels = sorted(set(scale or sheets.scale()))
+    sheets.refuse_off_scale(labels)
+    left_out, entries = Counter[str](), []
+    for sheet in sheets:
+        name, first = sheet.name, sheet.first
+        if why := _why_left_out(first):
+            left_out[why] += 1
+        else:
+            given = sheet.scores(sheets.dimensions, NO_SCORE)
+            entries.append(
+                ((first.study, *name), name.case or name, name.model, first.rater, given)
+            )
+    if not entries:
+        raise BadInput(f"Every rating is left out of the audit: {', '.join(sorted(left_out))}.")
+    items, cases, models, names, table = zip(*entries, strict=True)
+    raters = people_first(Rater(n, sheets.raters[n].rater_kind == "judge") for n in set(names))
+    numbers = {rater.name: number for number, rater in enumerate(raters)}
     return Scores(
-        dimensions=dimensions,
+        dimensions=list(sheets.dimensions),
         scale=labels,
         raters=raters,
-        item=codes((sheet.first.study, sheet.name) for sheet in sheets),
-        case=codes(sheet.name.case or sheet.name for sheet in sheets),
-        rater=np.array([numbers[rater] for rater in named], dtype=np.int64),
-        table=np.array(table, dtype=np.int64),
-        weights=weights or Scores.weights,
-        threshold=Scores.threshold if threshold is None else threshold,
-        left_out=Counter(filter(None, reasons)),
-        facets={"model": Facet.of([sheet.name.model for sheet in sheets])},
+        item=codes(items),
+        case=codes(cases),
+        rater=np.array([numbers[name] for name in names], dtype=np.int64),
+        table=np.array(table, dtype=np.int64, order="F"),
+        left_out=left_out,
+        facets={"model": Facet.of(models)},
     )
 
 

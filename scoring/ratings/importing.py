@@ -1,90 +1,127 @@
-"""Storing ratings and votes that were made elsewhere. Callers hold the transaction."""
+"""Storing ratings that were made elsewhere."""
 
-import secrets
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from scoring.db import batches, insert_rows
 from scoring.errors import BadInput
 from scoring.formats.ratings import RatingRow
 from scoring.formats.rubrics import RubricSpec
-from scoring.formats.votes import VoteRow
 from scoring.names import letters_of
-from scoring.ratings.items import ItemIndex, add_named_items, has_outputs, only
-from scoring.ratings.models import Drawn, Population, Rating, Vote
+from scoring.ratings.items import ItemIndex, has_outputs, only
+from scoring.ratings.models import Drawn, Population, Rating
 from scoring.ratings.raters import rater_ids
 from scoring.ratings.rubrics import inferred_spec, save_rubric
-from scoring.ratings.sheets import ItemName, Sheet, dimensions_of, refuse_off_scale, scale_of
+from scoring.ratings.sheets import Sheet, Sheets
+from scoring.spool import Key, Spool
 
 IMPORTED = " imported into "
 
 
 @dataclass
-class Stored:
+class Counts:
+    """What became of a file's ratings or votes."""
+
     added: int = 0
     corrected: int = 0
     unchanged: int = 0
     outdated: int = 0
     foreign_gold: int = 0
-    item_ids: set[int] = field(default_factory=set)
 
 
-def store_ratings(population: Population, sheets: list[Sheet]) -> Stored:
-    _refuse_other_rubric(population, sheets[0].first)
-    if stands_alone := not has_outputs(population):
-        add_named_items(population, (sheet.name for sheet in sheets))
-    if population.rubric.inferred:
-        _widen_rubric(population, sheets)
-    spec = population.rubric.spec
-    refuse_off_scale(sheets, spec.scale)
-    places = _places(spec, sheets)
-    raters = rater_ids(sheet.first for sheet in sheets)
-    index = ItemIndex(population)
-    find = index.same if stands_alone else index.matches
-    stored = Stored()
-    targets: dict[tuple[int, int], Sheet] = {}
-    for sheet in sheets:
-        row = sheet.first
-        if row.drawn == Drawn.GOLD and not stands_alone and not index.same(sheet.name):
-            stored.foreign_gold += 1
-            continue
-        item_id = only(find(sheet.name), sheet.name, row=row.row)
-        if (twin := targets.setdefault((item_id, raters[row.rater]), sheet)) is not sheet:
-            cause = f"“{row.rater}” rates the same output in row {twin.first.row}, by another name."
-            raise BadInput(cause, row=row.row, column="item")
+class NewRatings:
+    """What a file would add, worked out without writing. With no population, to a new one."""
 
-    history: dict[tuple[int, int], list[Rating]] = defaultdict(list)
-    earlier = Rating.objects.filter(item__population=population, rater__in=raters.values())
-    for rating in earlier.order_by("revision").iterator(chunk_size=5000):
-        history[rating.item_id, rating.rater_id].append(rating)
+    def __init__(self, sheets: Sheets, population: Population | None, study_name: str) -> None:
+        self.counts, self._sheets, self._index = Counts(), sheets, ItemIndex(population)
+        self._stand_alone = not has_outputs(population)
+        self.spec = _spec_for(sheets, population, study_name)
+        sheets.refuse_off_scale(self.spec.scale)
+        self._places = _places(self.spec, sheets)
+        if self._stand_alone:
+            self._index.expect(sheet.name for sheet in sheets)
+        self._changes = Spool(self._compared())
+        for (twin, rater, *_), (row, *_), *_ in self._changes.groups(at_least=2):
+            cause = f"“{rater}” rates the same output in row {twin}, by another name."
+            raise BadInput(cause, row=row, column="item")
 
-    rows, replaced = [], []
-    for (item_id, rater_id), sheet in targets.items():
-        given = {places[name]: row.score for name, row in sheet.rows.items()}
-        revisions = history.get((item_id, rater_id), [])
+    def _matched(self) -> Iterator[tuple[int, Sheet]]:
+        find = lru_cache(1024)(self._index.same if self._stand_alone else self._index.matches)
+        for sheet in self._sheets:
+            if sheet.first.drawn == Drawn.GOLD and not self._index.same(sheet.name):
+                self.counts.foreign_gold += 1
+            else:
+                yield only(find(sheet.name), sheet.name, row=sheet.first.row), sheet
+
+    def _compared(self) -> Iterator[tuple[Key, tuple[Any, ...]]]:
+        """Each sheet's row, rater and item, the ids of its revisions, and a new one if need be."""
+        for batch in batches(self._matched(), 400):
+            history: dict[Key, list[Any]] = defaultdict(list)
+            earlier = Rating.objects.filter(
+                item__in={item for item, _ in batch},
+                rater__name__in={sheet.first.rater for _, sheet in batch},
+            ).order_by("revision")
+            fields = ("id", "scores", "reasons", "comment", "set_aside", "revision")
+            for old in earlier.values_list("item", "rater__name", *fields, named=True):
+                history[old[:2]].append(old)
+            for item, sheet in batch:
+                row, rater = sheet.first.row, sheet.first.rater
+                revisions = history.get((item, rater), [])
+                new = self._revision(sheet, revisions)
+                yield (item, rater), (row, rater, item, [old.id for old in revisions], new)
+
+    def _revision(self, sheet: Sheet, revisions: list[Any]) -> dict[str, Any] | None:
+        given = {self._places[name]: row.score for name, row in sheet.rows.items()}
         matches = [given.items() <= dict(enumerate(old.scores)).items() for old in revisions]
         if any(matches):  # So that an old file, imported again, takes no correction back.
-            stored.unchanged += matches[-1]
-            stored.outdated += not matches[-1]
-            continue
-        fields = _rating(sheet, places, len(spec.dimensions), revisions[-1] if revisions else None)
-        rows.append({"item_id": item_id, "rater_id": rater_id, **fields})
-        replaced += [(old.pk, sheet.first.blind) for old in revisions]
-        stored.corrected += bool(revisions)
-        stored.added += not revisions
-        stored.item_ids.add(item_id)
-    for batch in batches(replaced):
-        Rating.objects.filter(pk__in=[pk for pk, _ in batch]).update(current=False)
-        Rating.objects.filter(pk__in=[pk for pk, blind in batch if blind]).update(audited=False)
-    insert_rows(Rating, rows)
-    return stored
+            self.counts.unchanged += matches[-1]
+            self.counts.outdated += not matches[-1]
+            return None
+        self.counts.corrected += bool(revisions)
+        self.counts.added += not revisions
+        size = len(self.spec.dimensions)
+        return _rating(sheet, self._places, size, revisions[-1] if revisions else None)
+
+    def store(self, population: Population) -> set[int]:
+        """Gives the items whose ratings changed. The caller holds the transaction."""
+        if self.spec != population.rubric.spec:
+            population.rubric = save_rubric(self.spec, inferred=True)
+            population.save()
+        raters = rater_ids(self._sheets.raters.values())
+        expected, item_ids = self._index.store_expected(population), set()
+        for batch in batches((change for change in self._changes if change[-1]), 5000):
+            rows, replaced = [], []
+            for _, rater, item, earlier, new in batch:
+                item = item if item > 0 else expected[-item - 1]
+                rows.append({"item_id": item, "rater_id": raters[rater], **new})
+                replaced += [(pk, new["blind"]) for pk in earlier]
+                item_ids.add(item)
+            for some in batches(replaced):
+                Rating.objects.filter(pk__in=[pk for pk, _ in some]).update(current=False)
+                Rating.objects.filter(pk__in=[pk for pk, blind in some if blind]).update(
+                    audited=False
+                )
+            insert_rows(Rating, rows)
+        return item_ids
 
 
-def imported_rubric_name(study_name: str, row: RatingRow) -> str:
-    """Holds the name of the file's own rubric, so that another version's file can be told."""
-    return f"{row.rubric or 'Ratings'}{IMPORTED}{study_name}"[:250]
+def _spec_for(sheets: Sheets, population: Population | None, study_name: str) -> RubricSpec:
+    """Ratings that stand alone bring their own dimensions and scale, file after file."""
+    if population is None:
+        # With the name of the file's own rubric, so that another version's file can be told.
+        name = f"{sheets.first.rubric or 'Ratings'}{IMPORTED}{study_name}"[:250]
+        return inferred_spec(name, sheets.dimensions, sheets.scale())
+    _refuse_other_rubric(population, sheets.first)
+    spec = population.rubric.spec
+    if not population.rubric.inferred:
+        return spec
+    names = [dimension.name for dimension in spec.dimensions]
+    known = set(map(_plain, names))
+    names += [name for name in sheets.dimensions if _plain(name) not in known]
+    return inferred_spec(spec.name, names, sheets.scale(covering=spec.scale))
 
 
 def _refuse_other_rubric(population: Population, row: RatingRow) -> None:
@@ -99,7 +136,7 @@ def _refuse_other_rubric(population: Population, row: RatingRow) -> None:
         )
 
 
-def _rating(sheet: Sheet, places: dict[str, int], size: int, old: Rating | None) -> dict[str, Any]:
+def _rating(sheet: Sheet, places: dict[str, int], size: int, old: Any) -> dict[str, Any]:
     """The sheet's scores and reasons, over those of the revision before it."""
     scores: list[int | None] = [None] * size
     reasons = [old.comment if old else ""] * size
@@ -125,85 +162,17 @@ def _plain(dimension: str) -> str:
     return letters_of(dimension) or dimension
 
 
-def _places(spec: RubricSpec, sheets: list[Sheet]) -> dict[str, int]:
+def _places(spec: RubricSpec, sheets: Sheets) -> dict[str, int]:
     """Each of the file's dimensions, with its place in the rubric."""
     names = [dimension.name for dimension in spec.dimensions]
     known = {_plain(name): place for place, name in enumerate(names)}
     places: dict[str, int] = {}
-    for name in dimensions_of(sheets):
+    for name, first in sheets.dimensions.items():
         place = names.index(name) if name in names else known.get(_plain(name))
         if place is None or place in places.values():
-            row = next(sheet.rows[name].row for sheet in sheets if name in sheet.rows)
             cause = f"The study's rubric has no dimension “{name}”. It has: {', '.join(names)}."
             if place is not None:
                 cause = f"The file spells {names[place]} in two ways; “{name}” is one."
-            raise BadInput(cause, row=row, column="dimension")
+            raise BadInput(cause, row=first.row, column="dimension")
         places[name] = place
     return places
-
-
-def _widen_rubric(population: Population, sheets: list[Sheet]) -> None:
-    """Ratings that stand alone bring their own dimensions and scale, file after file."""
-    spec = population.rubric.spec
-    names = [dimension.name for dimension in spec.dimensions]
-    known = {_plain(name) for name in names}
-    names += [name for name in dimensions_of(sheets) if _plain(name) not in known]
-    wider = inferred_spec(spec.name, names, scale_of(sheets, covering=spec.scale))
-    population.rubric = save_rubric(wider, inferred=True)
-    population.save()
-
-
-def store_votes(population: Population, rows: list[VoteRow]) -> Stored:
-    """Identical rows all count, less those that repeat an earlier file or the study's own."""
-    raters = rater_ids(rows)
-    index = ItemIndex(population) if has_outputs(population) else None
-    content = ("case_name", "model_a", "model_b", "rater_id", "winner")
-    given = [(row.case, row.model_a, row.model_b, raters[row.rater], row.winner) for row in rows]
-    known = _repeated(Counter(given), population.votes.values_list("source", *content))
-    stored, votes, source = Stored(), [], secrets.token_hex(8)
-    for row, vote in zip(rows, given, strict=True):
-        known[vote] -= 1
-        if known[vote] >= 0:
-            stored.unchanged += 1
-            continue
-        votes.append(
-            dict(zip(content, vote, strict=True))
-            | {
-                "population_id": population.pk,
-                "item_a_id": _side(index, row, "model_a"),
-                "item_b_id": _side(index, row, "model_b"),
-                "source": source,
-                "comment": row.comment,
-                "blind": row.blind,
-                "audited": row.blind,
-                "set_aside": row.set_aside,
-            }
-        )
-    insert_rows(Vote, votes)
-    stored.added = len(votes)
-    return stored
-
-
-def _repeated(given: Counter[Any], stored: Iterable[Any]) -> Counter[Any]:
-    """The votes of a file that the study has already.
-
-    A rater may cast the same vote twice, so a few rows that match an earlier file are new votes.
-    They are repeats if the whole file is known, or if it holds most of that earlier file.
-    """
-    sources: dict[str, Counter[Any]] = defaultdict(Counter)
-    for source, *vote in stored:
-        sources[source][tuple(vote)] += 1
-    if given <= sum(sources.values(), Counter()):
-        return given
-    contained = (votes for votes in sources.values() if 2 * (votes & given).total() > votes.total())
-    return sum(contained, Counter())
-
-
-def _side(index: ItemIndex | None, row: VoteRow, column: str) -> int | None:
-    """The output on one side, where the study has exactly one that it could be."""
-    if index is None:
-        return None
-    name = ItemName("", row.case, getattr(row, column))
-    if not (ids := index.matches(name)):
-        raise BadInput(f"The study has no output with {name}.", row=row.row, column=column)
-    return ids[0] if len(ids) == 1 else None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.audit.scores import codes, of_rows
+from annotation.audit.scores import codes, of_sheets
 from evalhub.decisions.compare.results import (
     AMOUNTS,
     CaseFacts,
@@ -31,7 +31,7 @@ from scoring.formats.folders import holds_drawings
 from scoring.formats.outputs import OutputRow, read_outputs
 from scoring.formats.ratings import RatingRow, read_ratings
 from scoring.hashing import digest
-from scoring.ratings.sheets import ItemName, dimensions_of, gather, refuse_off_scale, scale_of
+from scoring.ratings.sheets import ItemName, Sheets
 from scoring.runs.checks import check_reply
 from scoring.stats.estimates import Ints
 from scoring.svg.reply import Problem
@@ -46,7 +46,7 @@ def of_file(
 ) -> list[Results]:
     """Its columns tell whether a file holds ratings or outputs."""
     if not holds_drawings(path) and _lack(read_ratings(path)) is None:
-        return of_ratings(list(read_ratings(path, progress=progress)), judge=judge, scale=scale)
+        return of_ratings(read_ratings(path, progress=progress), judge=judge, scale=scale)
     if as_outputs := _lack(read_outputs(path, need_prompts=False)):
         raise BadInput(
             "The file holds neither ratings nor outputs. "
@@ -66,33 +66,32 @@ def _lack(rows: Iterator[object]) -> MissingColumns | None:
 
 
 def of_ratings(
-    rows: Sequence[RatingRow], *, judge: str | None = None, scale: Sequence[int] | None = None
+    rows: Iterable[RatingRow], *, judge: str | None = None, scale: Sequence[int] | None = None
 ) -> list[Results]:
-    sheets = gather(rows, by_study=True)
-    if scale:
-        refuse_off_scale(sheets, scale)
-    scale, dimensions = scale or scale_of(sheets), dimensions_of(sheets)
-    refuse_unknown_judge(judge, list({row.rater for row in rows if row.rater_kind == "judge"}))
-    sheets = [sheet for sheet in sheets if _counts(sheet.first, judge)]
-    if not sheets:
+    sheets = Sheets(rows, by_study=True)
+    scale, dimensions = scale or sheets.scale(), list(sheets.dimensions)
+    sheets.refuse_off_scale(scale)
+    refuse_unknown_judge(
+        judge, [n for n, row in sheets.raters.items() if row.rater_kind == "judge"]
+    )
+    names, scores, by_people = [], [], []
+    for sheet in (sheet for sheet in sheets if _counts(sheet.first, judge)):
+        if not sheet.name.model:
+            cause = "To compare models, every rating must name its model."
+            raise BadInput(cause, row=sheet.first.row, column="model")
+        names.append(sheet.name)
+        scores.append(sheet.scores(dimensions, np.nan))
+        by_people.append(sheet.first.rater_kind == "human")
+    if not names:
         raise BadInput(
             "No person's rating in the file is of a random sample, blind and in use. "
             "To see a judge's scores, add --judge NAME."
         )
-    if nameless := next((sheet for sheet in sheets if not sheet.name.model), None):
-        cause = "To compare models, every rating must name its model."
-        raise BadInput(cause, row=nameless.first.row, column="model")
-    items = list(dict.fromkeys(sheet.name for sheet in sheets))
-    place = codes(sheet.name for sheet in sheets)
-    table = np.array(
-        [[s.rows[d].score if d in s.rows else np.nan for d in dimensions] for s in sheets], float
-    )
-    human = np.array([sheet.first.rater_kind == "human" for sheet in sheets])
+    items, place = list(dict.fromkeys(names)), codes(names)
+    table, human = np.array(scores, float), np.array(by_people)
     people, judged = (by_output(place[by], table[by], len(items)) for by in (human, ~human))
-    rated = Rated(rows[0].rubric or "")
-    if judge:
-        audited = of_rows(rows, scale=scale, weights=None, threshold=None) if human.any() else None
-        rated = Rated(rated.rubric, "", judge, audit_verdicts(audited, judge) if audited else {})
+    audits = audit_verdicts(of_sheets(sheets, scale), judge) if judge and human.any() else {}
+    rated = Rated(sheets.first.rubric or "", "", judge or "", audits)
     return of_items(
         items, RubricScores(dimensions, scale, people, judged if judge else None), rated
     )

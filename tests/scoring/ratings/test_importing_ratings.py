@@ -132,3 +132,42 @@ def test_a_second_file_of_votes_keeps_one_that_happens_to_match_the_first():
         answer_imports.import_votes(file, study_name="s")
 
     assert Vote.objects.count() == 8
+
+
+def test_a_sheets_rows_may_lie_far_apart_and_name_their_item_in_part():
+    rows = [row(1, "tone", "x"), row(2, "tone", "y", None, None), row(3, "wit", "x")]
+    rows += [row(1, "wit", "y", None, None), row(2, "tone", "y", "c1", rater="other")]
+
+    study = answer_imports.import_ratings(rows, study_name="s").study
+
+    assert current() == [[1, 3], [2, 1], [2, None]]
+    assert sorted(study.population.items.values_list("name", "case_name")) == [
+        ("x", "c0"),
+        ("y", "c1"),
+    ]
+
+
+def test_one_output_rated_under_two_names_is_refused():
+    item = import_outputs(grid(1), "s").population.items.get(model="alpha-1").name
+    again = row(2, item=item, case=None, model=None)._replace(row=9)
+
+    with pytest.raises(BadInput, match=r"row 9.*rates the same output in row 7"):
+        answer_imports.import_ratings([row(1), again], study_name="s")
+
+
+@pytest.mark.parametrize("kind", ["ratings", "votes"])
+def test_a_file_that_is_imported_twice_at_once_is_stored_once(monkeypatch, kind):
+    import_outputs(grid(1), "s")
+    vote = VoteRow(2, "c0", "alpha-1", "beta-2", "ann", "human", "a")
+    load = getattr(answer_imports, f"import_{kind}")
+    rows = [row(1) if kind == "ratings" else vote]
+
+    def after_the_other_import():
+        monkeypatch.undo()
+        load(rows, study_name="s")
+        return answer_imports.exclusive()
+
+    monkeypatch.setattr(answer_imports, "exclusive", after_the_other_import)
+
+    assert "was there already" in str(load(rows, study_name="s"))
+    assert Rating.objects.count() + Vote.objects.count() == 1
