@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from importlib.metadata import version
 from io import BytesIO
@@ -95,9 +96,15 @@ def _snapshot() -> Iterator[BaseDatabaseWrapper]:
 
 
 def _counting(lines: Iterable[bytes], table: layout.Table) -> Iterator[bytes]:
+    """Joined into pieces, since each write to a zip has a cost of its own."""
+    piece = bytearray()
     for line in lines:
         table.rows += 1
-        yield line
+        piece += line
+        if len(piece) > PIECE_BYTES:
+            yield bytes(piece)
+            piece.clear()
+    yield bytes(piece)
 
 
 def _artifact_names(folder: str = "") -> Iterator[str]:
@@ -132,11 +139,15 @@ def _zipped(members: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
     pipe: Any = _Pipe()
     with ZipFile(pipe, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, pieces in members:
-            with archive.open(name, "w", force_zip64=True) as member:
+            # Compressing takes half the time, so a thread does it while the next piece is read.
+            with archive.open(name, "w", force_zip64=True) as member, ThreadPoolExecutor(1) as pool:
+                writing = pool.submit(member.write, b"")
                 for piece in pieces:
-                    member.write(piece)
+                    writing.result()
                     if pipe.held.tell() > PIECE_BYTES:
                         yield pipe.drain()
+                    writing = pool.submit(member.write, piece)
+                writing.result()
     yield pipe.drain()
 
 
