@@ -34,8 +34,25 @@ export class Card {
     return new Card(holder.querySelector("form"));
   }
 
+  // Laid out and painted unseen behind the card on show, since a drawing with filters takes long.
+  waitIn(desk) {
+    if (this.form.parentNode === desk) return;
+    desk.querySelector(".card[hidden]")?.remove();
+    this.#setShown(false);
+    desk.append(this.form);
+  }
+
+  #setShown(isShown) {
+    this.form.hidden = this.form.inert = !isShown;
+    this.form.toggleAttribute("data-review", isShown);
+    this.form.querySelector(".frame img")?.toggleAttribute("data-drawing", isShown);
+  }
+
   showIn(desk) {
-    if (this.form.parentNode !== desk) desk.replaceChildren(this.form);
+    // Moving the form would throw away what has been painted.
+    for (const other of [...desk.children]) if (other !== this.form) other.remove();
+    if (this.form.parentNode !== desk) desk.append(this.form);
+    this.#setShown(true);
     this.#shownAt = performance.now();
     for (const image of this.form.querySelectorAll("img")) {
       if (image.complete && !image.naturalWidth) image.src += ""; // It failed while loading ahead.

@@ -130,6 +130,7 @@ function receive(reply) {
   done = reply.done ?? null;
   progress.innerHTML = reply.progress ?? "";
   if (!keep && !leaveTo) show(ahead.shift() ?? null);
+  if (current) ahead[0]?.waitIn(desk);
 }
 
 function complain({ signedOut, outage }) {

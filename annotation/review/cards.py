@@ -27,6 +27,7 @@ class Progress:
 class Side:
     outline: Outline | None
     text: str | None  # The reply to a text case.
+    is_still: bool
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def card_for(rater_id: int, token: uuid.UUID) -> Card | None:
         prompt=outputs[0].prompt,
         basis=outputs[0].basis,
         has_reference=outputs[0].has_reference,
-        sides=[Side(output.outline(), output.text()) for output in outputs],
+        sides=[Side(output.outline(), output.text(), output.is_still) for output in outputs],
         rubric=assignment.slot.study.rubric,
         training=assignment.training,
         blind=is_blind(assignment),

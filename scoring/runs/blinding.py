@@ -14,6 +14,8 @@ from scoring.svg.outline import Outline, outline
 from scoring.svg.reply import read_reply
 from scoring.text.expected import expected_in_words
 
+SIGNS_OF_MOTION = ("animat", "<set", ":set", "data:image")  # An embedded image may move too.
+
 
 @dataclass(frozen=True)
 class Blinded:
@@ -31,6 +33,10 @@ class Blinded:
     @property
     def has_reference(self) -> bool:
         return bool(self._expect.get("reference"))
+
+    @property
+    def is_still(self) -> bool:
+        return not any(sign in self._reply for sign in SIGNS_OF_MOTION)
 
     def reference(self) -> tuple[bytes, str] | None:
         return blind_reference(self._expect.get("reference", ""), self.mask)

@@ -18,7 +18,7 @@ def workspace(tmp_path_factory):
     workspace.run(
         "import", "outputs", workspace.write("o.jsonl", grid(40)), "--study", "s", "--overlap", 1
     )
-    workspace.add_people(14)
+    workspace.add_people(15)
     workspace.start()
     yield workspace
     workspace.kill()
@@ -239,3 +239,16 @@ def test_one_key_votes_side_by_side_for_the_drawing_on_that_side(tmp_path, new_p
         assert workspace.json("rank", "--study", "s")["models"][0]["model"] == "beta-2"
     finally:
         workspace.kill()
+
+
+def test_the_next_item_waits_unseen_and_out_of_reach(desk):
+    waiting = desk.page.locator("form[hidden]")
+    following = waiting.locator("img").get_attribute("src")
+    with_it = desk.page.screenshot()
+
+    assert not waiting.get_by_role("radio").count()
+    assert desk.page.locator("form[data-review], img[data-drawing]").count() == 2
+    waiting.evaluate("form => form.remove()")
+    assert desk.page.screenshot() == with_it
+    desk.press(*"12321", "Enter")
+    assert desk.shown == following
