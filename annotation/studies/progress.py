@@ -8,7 +8,7 @@ from annotation.studies.lifecycle import Plan, default_overlap
 from annotation.studies.models import Assignment, Seat, Study
 from scoring.names import counted
 from scoring.ratings.models import Rater
-from scoring.ratings.rubrics import default_rubric
+from scoring.ratings.rubrics import rubric_for
 from scoring.runs.models import Output
 
 # What a study's length is reckoned from until it has a pace of its own.
@@ -42,9 +42,8 @@ def forecast(outputs: QuerySet[Output], plan: Plan) -> str:
     overlap = plan.overlap or default_overlap(plan.reviewers)
     answers = round(sizes["drawable"] * cases / (sizes["cases"] or 1)) * overlap
     is_votes = plan.kind == Study.Kind.VOTES
-    each = assumed_pace(
-        len((plan.rubric or default_rubric()).spec.dimensions), side_by_side=is_votes
-    )
+    rubric = plan.rubric or rubric_for(outputs.values_list("pk", flat=True).iterator())
+    each = assumed_pace(len(rubric.spec.dimensions), side_by_side=is_votes)
     return (
         f"About {counted(answers, 'vote' if is_votes else 'rating')} on {counted(cases, 'case')}: "
         f"{duration(answers * each)} of work in all, at {each:.0f} seconds each."

@@ -37,6 +37,14 @@ def test_nothing_is_stored_until_the_preview_is_confirmed(as_lead):
     assert "Upload it again" in confirm(as_lead, preview)
 
 
+def test_uploaded_texts_get_the_rubric_for_texts(as_lead):
+    preview = upload(as_lead, [row | {"kind": "text"} for row in making.grid(cases=1)])
+
+    confirm(as_lead, preview, rubric="")
+
+    assert default_rubric("text").populations.exists()
+
+
 def test_a_bad_file_is_refused_with_its_place(as_lead):
     preview = upload(as_lead, [*making.grid(cases=1), {"prompt": "Draw.", "output": "<svg/>"}])
 

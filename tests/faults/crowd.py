@@ -45,7 +45,10 @@ def upload(number):
     name, in_worker = f"round{number}", number % 2 == 0
     rows = [row | {"model": name, "output": "yes"} for row in questions(IMPORTED, name)]
     rows[0]["output"] += " " * 5_000_000 * in_worker  # Too much for a web server.
-    return {"params": {"study": name, "cases": 1}, "content": lines(rows)}
+    return {
+        "params": {"study": name, "cases": 1, "rubric": "Drawing quality"},
+        "content": lines(rows),
+    }
 
 
 def inside(workspace, function, *arguments):

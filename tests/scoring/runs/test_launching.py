@@ -135,3 +135,9 @@ def test_a_bad_plan_is_refused(terms):
 def test_a_small_sum_is_never_shown_as_nothing():
     sums = (0, 0.0000123, 0.05, 0.0999, 1234.5)
     assert list(map(dollars, sums)) == ["$0.00", "$0.000012", "$0.05", "$0.10", "$1,234.50"]
+
+
+def test_a_study_of_a_run_of_texts_gets_the_rubric_for_texts():
+    run("new")
+
+    assert Study.objects.get().rubric.name == "Answer quality"
