@@ -143,7 +143,7 @@ def own_models(judge: str, models: Sequence[str], snapshot: str = "") -> list[st
     """The rated models that the judge is, by its snapshot; without one, as its name suggests."""
     if snapshot:  # A host may put its vendor before the name.
         own = letters_of(snapshot.rpartition("/")[2])
-        return [model for model in models if letters_of(model.rpartition("/")[2]) == own]
+        return [m for m in models if letters_of(m.partition(" (")[0].rpartition("/")[2]) == own]
     name = letters_of(judge)
     plain = {model: letters_of(model) for model in models if model}
     if same := [model for model in plain if plain[model] == name]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import F, QuerySet
 
+from annotation.studies.contenders import model_names
 from annotation.studies.models import FIRST_TURN, Assignment, Slot, Study
 from annotation.studies.slots import recount, reopen, update_totals
 from annotation.studies.waves import Wave, draw_wave
@@ -88,13 +89,7 @@ def extend(study: Study, *, output_ids: Iterable[int] = (), cases: int | None = 
     new = sorted(set(output_ids) - present)
     if study.state == Study.State.CLOSED and (new or cases):
         raise BadInput(f"“{study}” is closed. Reopen it first, or name another study.")
-    for batch in batches(new):
-        rows = Output.objects.filter(id__in=batch).order_by("id")
-        fields = ("output_id", "name", "case_name", "model")
-        values = rows.values_list("id", "item", "case__name", "run__model")
-        insert_rows(
-            Item, (dict(zip(fields, v, strict=True), population_id=study.pk) for v in values)
-        )
+    _add_items(study, new)
     is_first = not study.waves
     wave = draw_wave(study, cases_wanted=cases)
     if is_first:
@@ -179,6 +174,17 @@ def pick(study: Study, item_ids: Iterable[int]) -> None:
         rows = outside.values(item_id=F("id"), study_id=F("population_id"))
         insert_rows(Slot, (row | {"lot": secrets.randbits(30)} for row in rows))
     recount(study, item_ids=item_ids)
+
+
+def _add_items(study: Study, output_ids: list[int]) -> None:
+    outputs = Output.objects.order_by("id").values_list("id", "item", "case__name", "run")
+    rows = [row for batch in batches(output_ids) for row in outputs.filter(id__in=batch)]
+    models = model_names(study, {run for *_, run in rows})
+    items = (
+        {"output_id": pk, "name": name, "case_name": case, "model": models[run]}
+        for pk, name, case, run in rows
+    )
+    insert_rows(Item, (item | {"population_id": study.pk} for item in items))
 
 
 def _held(study: Study) -> QuerySet[Assignment]:

@@ -37,7 +37,11 @@ class ItemIndex:
     def matches(self, name: ItemName) -> list[int]:
         """By `item`, or by case and model where the study has no item of that name."""
         if named := self._named(name.item):
-            return [pk for pk, known in named if fits(name, known)]
+            # `export outputs` gives the snapshot, where the study may say "snapshot (template)".
+            plain = [
+                (pk, known._replace(model=known.model.partition(" (")[0])) for pk, known in named
+            ]
+            return list(dict.fromkeys(pk for pk, known in (*named, *plain) if fits(name, known)))
         return self._known[name.case, name.model]
 
     def same(self, name: ItemName) -> list[int]:

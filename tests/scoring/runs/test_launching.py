@@ -1,16 +1,20 @@
+from collections import Counter
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from annotation.studies.answer_imports import import_ratings
 from annotation.studies.from_runs import into_study
+from annotation.studies.lifecycle import Plan, open_study
 from annotation.studies.models import Study
 from annotation.triage.models import Failure
 from scoring.errors import BadInput
+from scoring.formats.ratings import RatingRow
 from scoring.jobs.running import run_waiting
 from scoring.runs import launching
 from scoring.runs.importing import sweep_abandoned
-from scoring.runs.models import Run, Scorecard
+from scoring.runs.models import Output, Run, Scorecard
 from scoring.runs.summary import dollars, spending
 from tests import model_server as ms
 from tests.calling import config_text, publish_set
@@ -141,3 +145,28 @@ def test_a_study_of_a_run_of_texts_gets_the_rubric_for_texts():
     run("new")
 
     assert Study.objects.get().rubric.name == "Answer quality"
+
+
+def test_one_snapshot_asked_in_several_ways_is_several_models_in_a_study(configure):
+    run("all")
+    terse = run("all", template="terse")
+    run("all", template="terse", fresh=True)
+    configure(model="temperature = 1.0")
+    warm = run("all")
+
+    items = Study.objects.get().population.items
+    assert Counter(items.values_list("model", flat=True)) == {
+        "m-1": 4,
+        "m-1 (terse)": 8,
+        f"m-1 (run {warm.pk})": 4,
+    }
+    output = terse.outputs.first()
+    row = RatingRow(2, output.item, output.case.name, "m-1", "ann", "human", "Clarity", 3)
+    import_ratings([row], study_name="all")
+    assert items.get(ratings__isnull=False).output == output
+
+
+def test_two_templates_of_one_snapshot_meet_side_by_side():
+    run(), run(template="terse")
+
+    assert open_study("pairs", Output.objects.all(), Plan(kind="votes")).size == 4
