@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -24,6 +25,7 @@ WEB_WORKERS = 2
 THREADS_EACH = 4
 LOOK_FOR_WORK_S = 0.3
 AFTER_A_FAULT_S = 5
+RESTART_AFTER_S = 1
 SETTLE_S = 1  # The first pages come before any background work.
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
@@ -53,21 +55,32 @@ def serve(host: str, port: int) -> None:
     supervisor.start()
     keep_time(stop)
     try:
-        Granian(
-            "evalhub.wsgi:application",
-            address=str(socket.getaddrinfo(host, port)[0][4][0]),
-            port=port,
-            interface=Interfaces.WSGI,
-            workers=WEB_WORKERS,
-            blocking_threads=THREADS_EACH,
-            blocking_threads_idle_timeout=600,
-            respawn_failed_workers=True,
-            workers_kill_timeout=5,
-            log_level=LogLevels.error,
-        ).serve(target_loader=_load_application, wrap_loader=False)
+        while not _serve_until_told(host, port):
+            logger.error("Web processes died in quick succession. Starting them again.")
     finally:
         stop.set()
         supervisor.join()
+
+
+def _serve_until_told(host: str, port: int) -> bool:
+    """False if Granian gave up instead, as it does when a process dies twice within seconds."""
+    server = Granian(
+        "evalhub.wsgi:application",
+        address=str(socket.getaddrinfo(host, port)[0][4][0]),
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=WEB_WORKERS,
+        blocking_threads=THREADS_EACH,
+        blocking_threads_idle_timeout=600,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+        log_level=LogLevels.error,
+    )
+    try:
+        server.serve(target_loader=_load_application, wrap_loader=False)
+    except SystemExit:
+        time.sleep(RESTART_AFTER_S)  # Its handlers still note a signal that comes meanwhile.
+    return server.interrupt_signal
 
 
 def _load_application() -> Callable[..., Any]:

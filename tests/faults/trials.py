@@ -1,6 +1,5 @@
 """The two trials that each database goes through. `pytest -s` shows their figures."""
 
-import math
 import os
 import random
 import signal
@@ -31,7 +30,6 @@ def children(parent):
 
 def program_victims(workspace):
     """Ways to kill `evalhub serve` and its parts. It must bring the parts back by itself."""
-    killed_at = [-math.inf]
 
     def kill_a_child(is_wanted):
         def find():
@@ -44,10 +42,7 @@ def program_victims(workspace):
             os.kill(random.choice(eventually(find, 120)), signal.SIGKILL)
 
     def web():
-        # The server takes two deaths within 5.5 s for a crash loop, and exits.
-        time.sleep(max(0, killed_at[-1] + 7 - time.monotonic()))
         kill_a_child(lambda words: "serve" in words or "spawn_main" in str(words))
-        killed_at.append(time.monotonic())
 
     def everything():
         workspace.kill()
