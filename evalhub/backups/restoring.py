@@ -67,16 +67,18 @@ def _opened(path: Path) -> Iterator[ZipFile]:
 
 def _drop_tables(replace: bool) -> None:
     """Ours alone, and a newer release's too: restoring is the way back from an upgrade."""
-    labels = {app for app, _ in MigrationRecorder(connection).applied_migrations()}
-    prefixes = ("django_migrations", *(f"{label}_" for label in labels))
-    declared = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
+    applied = MigrationRecorder(connection).applied_migrations()
+    newer = tuple(f"{label}_" for label, _ in schema.unknown(applied))
+    known = {*schema.tables_after(applied), MigrationRecorder.Migration._meta.db_table}
+    known |= {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
     cascade = " CASCADE" if connection.vendor == "postgresql" else ""
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names(cursor):
-            if table in declared or table.startswith(prefixes):
+            if table in known or table.startswith(newer):
                 name = connection.ops.quote_name(table)
                 cursor.execute(f"SELECT 1 FROM {name} LIMIT 1")
-                if cursor.fetchall() and not (replace or table.startswith(NOBODYS_WORK)):
+                is_spare = table in known and table.startswith(NOBODYS_WORK)
+                if cursor.fetchall() and not (replace or is_spare):
                     raise BadInput(f"This workspace holds data. {ASK}")
                 cursor.execute(f"DROP TABLE {name}{cascade}")
 

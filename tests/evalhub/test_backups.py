@@ -8,6 +8,7 @@ import pytest
 from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import connection
 from django.db.models import QuerySet
 
 from evalhub.backups import writing
@@ -67,6 +68,17 @@ def test_a_restore_brings_back_every_row_and_file_but_only_when_asked(saved, lea
     assert (settings.WORKSPACE / "evalhub.toml").read_text() == "# ours"
     assert len(making.review(lead)) == 2  # New rows get new ids.
     assert entries().first().action == "restored"
+
+
+def test_a_restore_leaves_another_programs_tables_alone(saved):
+    with connection.cursor() as cursor:
+        cursor.execute("CREATE TABLE auth_theirs AS SELECT 7 AS n")
+        try:
+            restore(saved, replace=True, by="test")
+
+            assert cursor.execute("SELECT n FROM auth_theirs").fetchall() == [(7,)]
+        finally:
+            cursor.execute("DROP TABLE IF EXISTS auth_theirs")
 
 
 def test_an_infinite_number_survives(lead, tmp_path):
