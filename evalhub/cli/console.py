@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from evalhub.figures import figure
 from scoring.errors import BadInput
 
 if TYPE_CHECKING:
@@ -53,10 +54,6 @@ def print_rows(fields: Sequence[str], rows: Iterable[Sequence[object]], as_json:
         print_json([dict(zip(fields, row, strict=True)) for row in rows])
     else:
         print_table(fields, (["-" if cell is None else cell for cell in row] for row in rows))
-
-
-def figure(value: float | None) -> str:
-    return "-" if value is None else f"{value:.2f}"
 
 
 def with_interval(found: "Estimate") -> str:
