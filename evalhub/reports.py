@@ -13,13 +13,15 @@ from scoring.stats.ranking import Ranking, rank
 if TYPE_CHECKING:
     from annotation.studies.models import Study
 
+STYLESHEETS = ("evalhub.css", "pages.css", "decisions.css")
+
 
 def render_report(template: str, context: dict[str, Any]) -> str:
     if not settings.configured:  # A report on a file has no workspace.
         settings.configure(USE_I18N=False)
     engine = Engine(dirs=[str(assets.TEMPLATES)], builtins=["evalhub.pages.tags"])
     shared = {
-        "style": (assets.STATIC / "evalhub.css").read_text(encoding="utf-8"),
+        "css": "".join((assets.STATIC / name).read_text(encoding="utf-8") for name in STYLESHEETS),
         "is_demo": getattr(settings, "IS_DEMO", False),
     }
     return engine.get_template(template).render(Context(shared | context))

@@ -3,7 +3,7 @@ from django.urls import include, path
 PAGES = [
     *("home", "accounts", "activity", "jobs"),
     *("imports", "studies", "rubrics", "review"),
-    *("audit", "disputes", "failures", "sets", "collecting"),
+    *("audit", "disputes", "failures", "sets"),
     *("runs", "outputs", "launching", "judges"),
     *("decisions", "rollouts", "alerts"),
 ]

@@ -62,6 +62,51 @@ document.querySelector("input[webkitdirectory]")?.addEventListener("change", ({ 
 });
 
 for (const field of document.querySelectorAll("input[readonly]")) field.addEventListener("focus", () => field.select());
-for (const chosen of document.querySelectorAll(".cases .current, .top [aria-current]")) {
-  chosen.scrollIntoView({ block: "nearest", inline: "nearest" });
+document.querySelector(".cases .current")?.scrollIntoView({ block: "nearest" });
+
+// The box in a table's header ticks every case on the page.
+for (const all of document.querySelectorAll("[data-tick-all]")) {
+  all.hidden = false;
+  all.addEventListener("change", () => {
+    for (const box of all.form.querySelectorAll("[name=pick]")) box.checked = all.checked;
+  });
 }
+
+// An estimate holds for the form as it was, and so does its Start button.
+document.querySelector("#plan")?.addEventListener("input", () => {
+  const start = document.querySelector("#estimate button");
+  if (!start) return;
+  start.disabled = true;
+  start.classList.remove("primary");
+  start.textContent = "The form has changed: estimate again";
+  document.querySelector("#plan > button").classList.add("primary");
+});
+
+// On a phone, a table that would scroll sideways shows each row as a card instead.
+function labelCells(table) {
+  let labels = [];
+  for (const row of table.querySelectorAll("tr")) { // Not `rows`, which puts every header first.
+    const columns = [...row.cells].flatMap((cell) => Array(cell.colSpan).fill(cell));
+    if (row.parentElement.tagName === "THEAD") {
+      labels = columns.map((cell) => (cell.querySelector(".unseen") ? "" : cell.innerText.trim().replace(/\n+/g, ", ")));
+      continue;
+    }
+    // From the right, since a cell that spans rows leaves the later ones short on the left.
+    columns.forEach((cell, place) => {
+      const label = labels.at(place - columns.length);
+      if (label && !cell.dataset.label) cell.dataset.label = label;
+    });
+  }
+}
+
+function fitTables() {
+  for (const table of document.querySelectorAll("table:not(.matrix, .verdicts)")) {
+    table.classList.remove("cards");
+    if (innerWidth > 640 || table.offsetWidth <= table.parentElement.clientWidth) continue;
+    labelCells(table);
+    table.classList.add("cards");
+  }
+}
+
+fitTables();
+addEventListener("resize", fitTables);

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef
 
-from annotation.studies.imports import unmixed_warning
+from annotation.studies.imports import study_named, unmixed_warning
 from annotation.studies.lifecycle import Plan, create_study, extend
 from annotation.studies.models import Study
 from scoring.db import exclusive
@@ -25,7 +25,7 @@ def into_study(name: str | None, rubric: str | None = None) -> dict[str, Any]:
         return {}
     name = clean_name(name, "study")
     chosen = find_rubric(rubric) if rubric else None
-    if study := Study.objects.filter(name=name).first():
+    if study := study_named(name):
         if chosen and chosen != study.rubric:
             raise BadInput(f"“{study}” is rated on {study.rubric}. Name another study.")
         if study.state == Study.State.CLOSED:
@@ -43,12 +43,14 @@ def run_into_study(
     carry_out(progress, run_id)
     with exclusive():
         plan = Plan(rubric=Rubric.objects.filter(pk=rubric_id or 0).first())
-        study = Study.objects.filter(name=study_name).first() or create_study(study_name, plan)
+        outputs = Output.objects.filter(run=run_id)
+        ids = outputs.values_list("pk", flat=True)
+        study = study_named(study_name) or create_study(study_name, plan, ids)
         items = study.population.items.filter(gold=False)
         # A reply that came from the cache may be in the study already, as another run's output.
         same_call = Output.objects.filter(call=OuterRef("call"), case=OuterRef("case"))
         known = same_call.filter(pk__in=items.values("output"))
-        new = Output.objects.filter(~Exists(known), run=run_id)
+        new = outputs.filter(~Exists(known))
         wave = extend(study, output_ids=new.values_list("pk", flat=True))
     unit = "pair" if study.is_side_by_side else "output"
     said = [f"“{study}” has {counted(study.size, unit)} to review."]
@@ -65,5 +67,5 @@ def misfit_warning(study: Study) -> str:
         return ""
     return (
         f"“{study}” has text outputs, and its rubric, {study.rubric}, is for drawings. "
-        "Write a rubric for them, and open a study with that."
+        f"Open a study with {default_rubric('text')}, or with a rubric of your own."
     )

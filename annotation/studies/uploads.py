@@ -4,8 +4,9 @@ import shutil
 import time
 import uuid
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
@@ -14,27 +15,31 @@ from zipfile import ZipFile
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db.models import Count, Q
 
 from annotation.studies.answer_imports import import_ratings, import_votes
 from annotation.studies.imports import import_outputs_file
 from annotation.studies.lifecycle import Plan
+from annotation.studies.models import Study
 from scoring.errors import BadInput
 from scoring.evalsets.collecting import LOG
 from scoring.evalsets.drafts import add_cases
 from scoring.formats.cases import read_cases
+from scoring.formats.columns import MissingColumns
 from scoring.formats.outputs import read_outputs
 from scoring.formats.ratings import read_ratings
 from scoring.formats.votes import read_votes
 from scoring.jobs.running import Progress
 from scoring.names import counted
 from scoring.outages import outage
-from scoring.ratings.models import Rubric
+from scoring.ratings.models import Item, Rubric
 from scoring.runs.blinding import printable
 from scoring.runs.checks import check_reply
 
 UPLOADS = "uploads"
 KEPT_FOR_S = 24 * 3600
 SHOWN_ROWS = 8
+MATCHED_ROWS = 300
 MOST_TYPED_PROMPTS = 500
 READERS = {"ratings": read_ratings, "votes": read_votes, "cases": read_cases}
 SHOWN_COLUMNS = {
@@ -120,24 +125,53 @@ def _sweep() -> None:
 
 
 def preview(progress: Progress, *, upload: str, what: str) -> dict[str, Any]:
-    """Reads the whole file, so that a bad one is refused before anything is asked of the lead."""
+    """Reads the whole file, so that a bad one is refused before anything is asked of the lead.
+
+    A file that is whole, but of another kind than `what`, is taken for what it is.
+    """
     path = fetch_upload(upload)
     size = sum(file.stat().st_size for file in [path, *path.rglob("*")] if file.is_file())
+    try:
+        return _preview_as(what, path, progress) | {"bytes": size}
+    except MissingColumns:
+        # Not as cases: any table with a prompt would do, and hide a column that it lacks.
+        for other in sorted({"outputs", "ratings", "votes"} - {what}):
+            with suppress(BadInput):
+                return _preview_as(other, path, progress) | {"bytes": size}
+        raise
+
+
+def _preview_as(what: str, path: Path, progress: Progress) -> dict[str, Any]:
     if what == "outputs":
-        return _preview_outputs(path, progress) | {"bytes": size}
-    return _preview_rows(path, what, progress) | {"bytes": size}
-
-
-def _preview_rows(path: Path, what: str, progress: Progress) -> dict[str, Any]:
-    rows: Iterable[Any] = READERS[what](path, progress=progress)
-    shown: list[list[str]] = []
-    count = 0
-    for count, row in enumerate(rows, 1):
-        if count <= SHOWN_ROWS:
-            values = (getattr(row, column) for column in SHOWN_COLUMNS[what])
-            shown.append(["" if value is None else str(value)[:200] for value in values])
+        return _preview_outputs(path, progress) | {"what": what}
+    rows: Iterator[Any] = READERS[what](path, progress=progress)
+    first, columns = list(islice(rows, MATCHED_ROWS)), SHOWN_COLUMNS[what]
     noun = "score" if what == "ratings" else what.removesuffix("s")
-    return {"summary": counted(count, noun), "columns": SHOWN_COLUMNS[what], "rows": shown}
+    return {
+        "what": what,
+        "summary": counted(len(first) + sum(1 for _ in rows), noun),
+        "columns": columns,
+        "rows": [[_cell(getattr(row, key)) for key in columns] for row in first[:SHOWN_ROWS]],
+        "study": None if what == "cases" else _study_of(first, what),
+    }
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else str(value)[:200]
+
+
+def _study_of(rows: list[Any], what: str) -> str | None:
+    """The name of the study that has most of what these ratings or votes are about."""
+    cases = Q(case_name__in={row.case for row in rows})
+    if what == "votes":
+        about = cases & Q(model__in={row.model_a for row in rows})
+    else:
+        about = cases & Q(model__in={row.model for row in rows})
+        about |= Q(name__in={row.item for row in rows})
+        about &= Q(population__study__kind=Study.Kind.RATINGS)
+    studies = Item.objects.filter(about, gold=False).values("population", "population__study__name")
+    best = studies.annotate(items=Count("pk")).order_by("items", "population").last()
+    return best["population__study__name"] if best else None
 
 
 def _preview_outputs(path: Path, progress: Progress) -> dict[str, Any]:

@@ -15,8 +15,8 @@ HARMLESS = ("EVALHUB_ALLOWED_HOSTS", "EVALHUB_RENDERER")
 def enter_demo(*, reset: bool) -> str:
     """Point this process, and those that it starts, at the demo. Gives the sign-in path."""
     folder = workspace.home() / "demo"
-    stamp, schema = folder / "complete", _schema()
-    is_usable = not reset and stamp.exists() and stamp.read_text() == schema
+    stamp, recipe = folder / "complete", _recipe()
+    is_usable = not reset and stamp.exists() and stamp.read_text() == recipe
     if not is_usable:
         shutil.rmtree(folder, ignore_errors=True)
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -31,20 +31,21 @@ def enter_demo(*, reset: bool) -> str:
 
     if not is_usable:
         fill()
-        stamp.write_text(schema)
+        stamp.write_text(recipe)
     return sign_in_path()
 
 
 def fill() -> None:
-    from evalhub.demo import content, decisions, judges, rollouts, runs, sets
+    from evalhub.demo import content, decisions, judges, rollouts, runs, sets, tour
 
-    for part in (content, sets, judges, decisions, rollouts, runs):
+    for part in (content, sets, judges, decisions, rollouts, runs, tour):
         part.fill()
 
 
-def _schema() -> str:
-    """A hash of every migration, found without Django, whose settings must not be read yet."""
+def _recipe() -> str:
+    """A hash of this folder and every migration. Django's settings must not be read yet."""
     root = Path(workspace.__file__).parents[1]
     floors = (root / floor for floor in ("evalhub", "annotation", "scoring"))
     files = sorted(path for floor in floors for path in floor.glob("**/migrations/*.py"))
+    files += sorted(Path(__file__).parent.glob("*.py"))
     return digest(*(path.read_text(encoding="utf-8") for path in files))

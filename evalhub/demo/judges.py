@@ -5,6 +5,8 @@ from collections.abc import Mapping
 
 from annotation.audit.scopes import Scope, units_of
 from annotation.studies.models import Study
+from evalhub.demo.content import AUDITED
+from evalhub.demo.rows import BY
 from scoring.jobs.models import Job
 from scoring.jobs.running import Progress, enqueue
 from scoring.judges.answers import Scored, Unusable
@@ -21,7 +23,6 @@ from scoring.providers.tables import Model, Provider
 from scoring.ratings.models import Rating
 
 JUDGE = "sim-tuned-judge"
-BY = "the demo"
 MODEL = Model(provider=Provider(kind="openai", base_url="http://127.0.0.1"), snapshot="sim-vision")
 EDIT = f"{INSTRUCTIONS}\n\nSimulated edit: count the parts before you score, and be less generous."
 CHECKUP_DRAWINGS = 5
@@ -37,9 +38,9 @@ NOTICES = {
 
 
 def fill() -> None:
-    study = Study.objects.filter(kind=Study.Kind.RATINGS).earliest("pk")
-    people = Rating.objects.filter(item__population=study.pk, rater__is_judge=False).order_by("pk")
-    truth = dict(people.values_list("item", "scores"))
+    study = Study.objects.get(name=AUDITED)
+    people = Rating.objects.filter(item__population=study.pk, rater__is_judge=False)
+    truth = dict(people.filter(item__gold=False).order_by("pk").values_list("item", "scores"))
     first = setup_for(find_prompt(JUDGE), MODEL)
     second = setup_for(save_prompt(JUDGE, EDIT, by=BY), MODEL)
     _rate(_judging(first, study, Scope.SAMPLE), truth, generosity=0.55)

@@ -55,7 +55,7 @@ def fill() -> None:
         file.write(TABLES)
     config = read_config(home() / FILE_NAME)
     by_model = drawing_runs()
-    _try_out(by_model["sim-medium"], "fast", config, success=0.99, steps=[50], batches=[900])
+    _try_out(by_model["sim-medium"], "fast", config, success=0.99, steps=[50], batches=[1000, 1000])
     for model, success in (("sim-small", 0.7), ("sim-large", 0.94)):
         _try_out(
             by_model[model],

@@ -2,6 +2,7 @@
 
 import random
 
+from evalhub.demo.rows import BY
 from evalhub.workspace import home
 from scoring.db import exclusive
 from scoring.evalsets.drafts import publish
@@ -15,10 +16,9 @@ from scoring.runs.calls.asks import Ask, Pending
 from scoring.runs.calls.ledger import Ledger, archived
 from scoring.runs.calls.models import Call
 
-SET, BY, SNAPSHOT = "simulated calls", "the demo", "sim-called"
+SET, SNAPSHOT = "simulated calls", "sim-called"
 CASES, CAP = 24, 8192
 USD_IN, USD_OUT = 3, 15  # For a million tokens.
-# Apart from evalhub.toml, so that the demo offers no model to start a run with.
 CONFIG = f"""
 [providers.simulated-provider]
 kind = "openai"

@@ -1,14 +1,23 @@
-"""A simulated set of text cases, with all that a set's pages can show."""
+"""Simulated sets of text cases and scenes, with all that a set's pages can show."""
 
 from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from django.utils import timezone
+
 from annotation.studies.imports import import_outputs
-from annotation.studies.lifecycle import Plan, set_state
+from annotation.studies.lifecycle import Plan, set_reviewers
 from annotation.studies.models import Study
 from annotation.triage.models import Failure
 from annotation.triage.promotion import promote
+from evalhub.accounts.models import Role
+from evalhub.accounts.people import add_person
+from evalhub.demo.rows import BY, case_row, output_row
 from scoring.db import exclusive
+from scoring.evalsets.collecting import accept
 from scoring.evalsets.drafts import add_cases, publish
 from scoring.evalsets.editing import hold_back_half
 from scoring.evalsets.generating import add_probes
@@ -16,12 +25,14 @@ from scoring.evalsets.rotation import rotate
 from scoring.formats.cases import CaseRow
 from scoring.formats.outputs import OutputRow
 from scoring.hashing import lot
+from scoring.traffic.collect import collect
+from scoring.traffic.options import Mapping, Options
 
-TEXT, SCENES, BY = "simulated support desk", "simulated scenes", "the demo"
-STUDY = "Simulated text answers"
+TEXT, SCENES, COLLECTED = "simulated support desk", "simulated scenes", "simulated requests"
+STUDY, LEAKY = "Simulated text answers", "sim-leaky"
 # Each model's chance of a right answer on public cases, and on private ones.
-MODELS = {"sim-large": (0.85, 0.85), "sim-medium": (0.65, 0.65), "sim-leaky": (0.97, 0.45)}
-FIXED = {"sim-large": (1.0, 1.0), "sim-medium": (0.6, 0.6), "sim-leaky": (0.2, 0.2)}
+MODELS = {"sim-large": (0.85, 0.85), "sim-medium": (0.65, 0.65), LEAKY: (0.97, 0.45)}
+FIXED = {"sim-large": (1.0, 1.0), "sim-medium": (0.6, 0.6), LEAKY: (0.2, 0.2)}
 DIFFICULTIES = ("easy", "easy", "easy", "medium", "medium", "hard")
 CITIES = ("Oslo", "Lima", "Accra", "Hanoi", "Perth")
 
@@ -46,11 +57,29 @@ def fill() -> None:
     names = {failure.case.name for failure in kept}
     again = [question for question in (*questions, newcomer) if question[0].case in names]
     study = _store(_outputs(again, FIXED, private, samples=[2, 3, 4]), set_name=TEXT)
-    set_state(study, Study.State.CLOSED)
+    set_reviewers(study, [add_person("sim-absent", Role.REVIEWER, None).rater])  # So it stalls.
+    Study.objects.filter(pk=study.pk).update(created_at=timezone.now() - timedelta(days=5))
 
     add_probes(54, seed=11, set_name=SCENES, private_share=0.5)
     publish(SCENES, by=BY)
     rotate(SCENES, by=BY, seed=12)
+    _collect()
+
+
+def _collect() -> None:
+    """From a log with repeats and made-up addresses, which are merged and masked."""
+    wishes = {"orders": "cancel", "billing": "get an invoice for", "delivery": "redirect"}
+    with TemporaryDirectory() as folder:
+        log = Path(folder, "log.tsv")
+        lines = (
+            f"I want to {wish} order {n} to {CITIES[n % 5]}. Write to user{n}@example.com.\t{topic}"
+            for n in range(20)
+            for topic, wish in wishes.items()
+        )
+        log.write_text("\n".join(["request\tscenario", *lines]), encoding="utf-8")
+        found = collect(log, Options(Mapping("request", scenario="scenario"), size=12))
+    accept(found.cases, set_name=COLLECTED, whole=False, by=BY)
+    publish(COLLECTED, by=BY)
 
 
 def _question(number: int) -> Question:
@@ -70,7 +99,7 @@ def _question(number: int) -> Question:
         right, wrong = f"track(parcel={price})", "It should be with you soon."
     tags = {"task": task, "difficulty": DIFFICULTIES[number % 6], "input": "text", "language": "en"}
     name = f"sim-{task.replace(' ', '-')}-{number:03}"
-    return CaseRow(number, name, prompt, "text", expect, tags, False, None, []), right, wrong
+    return case_row(name, prompt, expect, tags), right, wrong
 
 
 def _outputs(
@@ -80,15 +109,11 @@ def _outputs(
     *,
     samples: list[int],
 ) -> Iterator[OutputRow]:
-    unknown: dict[str, Any] = dict.fromkeys(("item", "latency_ms", "cost_usd"))
     for case, right, wrong in questions:
-        keys = ("row", "case", "prompt", "kind", "expect", "tags")
-        content = {key: getattr(case, key) for key in keys}
         for model, chances in models.items():
             for sample in samples:
                 is_right = lot(case.case, model, sample) < chances[case.case in private]
-                reply = right if is_right else wrong
-                yield OutputRow(model=model, output=reply, sample=sample, **content, **unknown)
+                yield output_row(case, model, right if is_right else wrong, sample=sample)
 
 
 def _store(rows: Iterator[OutputRow], set_name: str | None = None) -> Study:

@@ -2,10 +2,12 @@
 
 import json
 from collections import defaultdict
+from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -16,8 +18,9 @@ from annotation.triage import promotion, queue
 from annotation.triage.models import Failure, Promotion, Reason
 from evalhub.pages.access import Request
 from evalhub.pages.responses import number, numbers, page_of
-from evalhub.pages.tiles import tiles
+from evalhub.pages.tiles import Tile, tiles
 from scoring.errors import BadInput
+from scoring.evalsets.browsing import read_tags, write_tags
 from scoring.evalsets.models import Case, EvalSet, Member, Version
 from scoring.formats import cells
 from scoring.formats.expect import clean_expect, clean_tags
@@ -28,6 +31,7 @@ from scoring.runs.models import Output
 
 SHOWN_OUTPUTS = 60
 LAST_DECIDED = "last_decided"
+MOST_UNDONE = 1000  # Their ids wait in the session.
 LAST_SET = "last_set"
 
 
@@ -37,96 +41,104 @@ def _filter(data: QueryDict) -> queue.Filter:
     return queue.Filter(tab if tab in queue.TABS else "open", **fields)
 
 
+@dataclass(frozen=True)
+class CaseRow:
+    case: Case
+    tile: Tile  # One of its failures: a drawable one, if it has any.
+    failing: int
+    outputs: int
+    reasons: list[Reason]
+
+
 def failures(request: Request) -> HttpResponse:
     chosen = _filter(request.GET)
     matching = chosen.failures()
-    groups = matching.values("case").annotate(n=Count("pk"), first=Min("output")).order_by("case")
-    page = page_of(request, groups, 30)
-    rows = _case_rows(request, matching, list(page.object_list))
-    # After a decision its case is gone, and the one that followed it takes its place.
-    wanted = number(request.GET.get("case"))
-    place = next((p for p, row in enumerate(rows) if row["case"].pk >= wanted), len(rows) - 1)
-    newest_set = EvalSet.objects.order_by("pk").last()
-    set_name = request.session.get(LAST_SET) or (newest_set.name if newest_set else "regressions")
-    draft = Version.objects.filter(eval_set__name=set_name, number=None).first()
-    dimensions = Reason.objects.filter(kind__in=(Reason.Kind.LOWEST, Reason.Kind.SUSPECTED))
-    checks = (
-        Reason.objects.filter(kind=Reason.Kind.CHECK).values_list("subject", flat=True).distinct()
+    page = page_of(
+        request, matching.values_list("case", flat=True).distinct().order_by("case_id"), 30
     )
+    rows = _case_rows(request, matching, list(page))
+    # After a decision its case is gone, and the one that followed it takes its place.
+    cases, wanted = [row.case for row in rows], number(request.GET.get("case"))
+    place = next((p for p, case in enumerate(cases) if case.pk >= wanted), len(cases) - 1)
+    case = cases[place] if cases else None
+    set_name = request.session.get(LAST_SET) or _likely_set(case)
+    draft = Version.objects.filter(eval_set__name=set_name, number=None).first()
+    promoted = Promotion.objects.filter(version=draft).values("name").distinct()
     context = {
         "filter": chosen,
         "counts": {tab: queue.Filter(tab).failures().count() for tab in queue.TABS},
         "total": matching.count(),
         "page": page,
         "rows": rows,
-        "reasons": {c: check_title(c) for c in checks}
-        | {"flag": "flagged", "lowest": "lowest level"},
-        "models": model_names(),
-        "dimensions": dimensions.values_list("subject", flat=True).distinct().order_by("subject"),
+        "previous": cases[place - 1] if place > 0 else None,
+        "following": cases[place + 1] if place + 1 < len(cases) else None,
         "set_name": set_name,
         "sets": EvalSet.objects.values_list("name", flat=True),
         "draft": draft,
-        "promoted": draft
-        and Promotion.objects.filter(version=draft).values("name").distinct().count(),
+        "promoted": promoted.count() if draft else 0,
         "last_decided": request.session.pop(LAST_DECIDED, None),
     }
-    if rows:
-        context |= _detail(request, matching, rows[place]["case"], set_name)
-        context["previous"] = rows[place - 1]["case"] if place else None
-        context["following"] = rows[place + 1]["case"] if place + 1 < len(rows) else None
+    context |= _choices() | (_detail(request, matching, case, set_name) if case else {})
     return render(request, "failures/queue.html", context)
 
 
-def _case_rows(request: Request, matching: QuerySet[Failure], groups: list[Any]) -> list[dict]:
-    ids = [group["case"] for group in groups]
-    totals = (
-        Output.objects.filter(case__in=ids, run__ready=True)
-        .values_list("case")
-        .annotate(Count("pk"))
-    )
-    reasons = Reason.objects.filter(failure__in=matching.filter(case__in=ids))
-    titles = defaultdict(list)
-    for case, kind, subject in reasons.values_list("failure__case", "kind", "subject").distinct():
-        titles[case].append(Reason(kind=kind, subject=subject))
-    drawn = (
-        matching.filter(case__in=ids, output__problem="")
-        .values_list("case")
-        .annotate(Min("output"))
-    )
-    shown = {group["case"]: group["first"] for group in groups} | dict(drawn)
-    outputs = Output.objects.select_related("case", "run").in_bulk(shown.values())
+def _likely_set(case: Case | None) -> str:
+    """The set that has the case, or else the one that was last promoted to."""
+    names = "version__eval_set__name"
+    holding = Member.objects.filter(case=case).order_by("version_id").values_list(names, flat=True)
+    promoted = Promotion.objects.order_by("pk").values_list(names, flat=True)
+    return (case and holding.last()) or promoted.last() or "regressions"
+
+
+def _choices() -> dict[str, Any]:
+    """What the filter offers."""
+
+    def subjects(*kinds: Reason.Kind) -> list[str]:
+        reasons = Reason.objects.filter(kind__in=kinds)
+        return sorted(reasons.values_list("subject", flat=True).distinct())
+
+    checks = {check: check_title(check) for check in subjects(Reason.Kind.CHECK)}
+    return {
+        "reasons": checks | {"flag": "flagged", "lowest": "lowest level"},
+        "models": model_names(),
+        "dimensions": subjects(Reason.Kind.LOWEST, Reason.Kind.SUSPECTED),
+    }
+
+
+def _case_rows(request: Request, matching: QuerySet[Failure], ids: list[int]) -> list[CaseRow]:
+    listed = matching.filter(case__in=ids)
+    drawable = Min("output", filter=Q(output__problem=""))
+    groups = listed.values("case").annotate(n=Count("pk"), face=Coalesce(drawable, Min("output")))
+    failing = {group["face"]: group["n"] for group in groups}
+    visible = Output.objects.filter(case__in=ids, run__ready=True)
+    sizes = dict(visible.values_list("case").annotate(Count("pk")))
+    stated = Reason.objects.filter(failure__in=listed).order_by("kind", "subject").distinct()
+    reasons = defaultdict(list)
+    for case, kind, subject in stated.values_list("failure__case", "kind", "subject"):
+        reasons[case].append(Reason(kind=kind, subject=subject))
+    faces = list(_with_names(Output.objects.filter(pk__in=failing)).order_by("case_id"))
     return [
-        {
-            "case": tile.output.case,
-            "tile": tile,
-            "n": group["n"],
-            "of": of[group["case"]],
-            "reasons": titles[group["case"]],
-        }
-        for of in [dict(totals)]
-        for group, tile in zip(
-            groups, tiles(request, (outputs[shown[pk]] for pk in ids)), strict=True
-        )
-        if tile.output
+        CaseRow(face.case, tile, failing[face.pk], sizes[face.case_id], reasons[face.case_id])
+        for face, tile in zip(faces, tiles(request, faces), strict=True)
     ]
+
+
+def _with_names(outputs: QuerySet[Output]) -> QuerySet[Output]:
+    return outputs.select_related("case", "run")
 
 
 def _detail(
     request: Request, matching: QuerySet[Failure], case: Case, set_name: str
 ) -> dict[str, Any]:
-    of_case = matching.filter(case=case).select_related(
-        "output__run", "output__case", "promotion__version__eval_set"
-    )
-    shown = list(of_case.prefetch_related("reasons").order_by("pk")[:SHOWN_OUTPUTS])
-    passing = Output.objects.filter(case=case, run__ready=True, failure=None).select_related(
-        "run", "case"
-    )
+    related = ("output__run", "output__case", "promotion__version__eval_set")
+    of_case = matching.filter(case=case).select_related(*related).prefetch_related("reasons")
+    shown = list(of_case.order_by("pk")[:SHOWN_OUTPUTS])
+    passing = _with_names(Output.objects.filter(case=case, run__ready=True, failure=None))
     name = promotion.name_in(set_name, case)
     members = Member.objects.filter(version__eval_set__name=set_name, name=name)
     member = members.select_related("case").order_by("version_id").last()
     sent = Slot.objects.filter(item__output__case=case, turn=FIRST_TURN, gold_scores__isnull=True)
-    base = member.case if member else case
-    tags = member.tags if member else shown[0].output.tags
+    base, tags = (member.case, member.tags) if member else (case, shown[0].output.tags)
     return {
         "case": case,
         "member": member,
@@ -136,7 +148,7 @@ def _detail(
         "sent": set(sent.values_list("item__output", flat=True)),
         "passing": passing.count(),
         "others": tiles(request, passing[:SHOWN_OUTPUTS]) if "others" in request.GET else None,
-        "tags_text": "\n".join(f"{key}: {value}" for key, value in tags.items()),
+        "tags_text": "\n".join(write_tags(tags)),
         "expect_text": json.dumps(base.expect, indent=2, ensure_ascii=False) if base.expect else "",
     }
 
@@ -163,7 +175,7 @@ def decide(request: Request) -> HttpResponse:
         done = "put back in the queue"
     else:
         raise BadInput("Choose what to do.")
-    if action not in ("send", "undo") and len(ids) <= 1000:
+    if action not in ("send", "undo") and len(ids) <= MOST_UNDONE:
         request.session[LAST_DECIDED] = ids
     messages.success(request, f"{counted(len(ids), 'failure')} {done}.")
     return redirect(f"/failures/?{shown.urlencode()}")
@@ -184,14 +196,12 @@ def _chosen(request: Request) -> list[int]:
 
 
 def _edits(data: QueryDict) -> dict[str, Any]:
-    lines = [line.partition(":") for line in data.get("tags", "").splitlines() if line.strip()]
-    if stray := next((key for key, colon, _ in lines if not colon), None):
-        raise BadInput(f"Write each tag as “name: value”, not “{stray}”.")
+    tags = read_tags(data.get("tags", "").splitlines())
     if not (prompt := cells.prompt(data.get("prompt", "").replace("\r\n", "\n"))):
         raise BadInput("A case needs a prompt.")
     return {
         "prompt": prompt,
-        "tags": clean_tags({key.strip(): value.strip() for key, _, value in lines}),
+        "tags": clean_tags({key: value for key, value in tags.items() if value}),
         "expect": clean_expect(data.get("expect", "").strip() or {}),
     }
 

@@ -1,33 +1,40 @@
 """Upload a file, see what it holds, then import it."""
 
 import json
+from pathlib import PurePosixPath
 from typing import Any
 
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
+from django.urls import path, reverse
 
 from annotation.studies import uploads
 from annotation.studies.models import Study
 from evalhub.pages.access import Request
+from evalhub.pages.responses import Form
 from evalhub.pages.study_forms import PlanForm
 from scoring.errors import BadInput
 from scoring.evalsets.models import EvalSet
 from scoring.jobs import running
 from scoring.jobs.models import Job
 
-KINDS = {
-    "outputs": "Outputs: prompt, model, output. Or a zip or folder of MODEL/CASE.svg files.",
-    "ratings": "Ratings: item (or case and model), rater, rater_kind, dimension, score.",
-    "votes": "Votes: case, model_a, model_b, rater, rater_kind, winner.",
-    "cases": "Cases for an eval set: prompt.",
+KINDS = {  # With the columns that each needs.
+    "outputs": "prompt, model, output",
+    "ratings": "item (or case and model), rater, rater_kind, dimension, score",
+    "votes": "case, model_a, model_b, rater, rater_kind, winner",
+    "cases": "prompt",
 }
 QUICK_BYTES = 5_000_000  # A file this small is done before a worker could start.
 
 
-class TargetForm(forms.Form):
-    name = forms.CharField(max_length=200, widget=forms.TextInput({"list": "names"}))
+class TargetForm(Form):
+    name = forms.CharField(
+        label="Study",
+        max_length=200,
+        widget=forms.TextInput({"list": "names"}),
+        help_text="Choose one, or type a new name.",
+    )
 
 
 class OutputsForm(PlanForm):
@@ -61,7 +68,8 @@ def upload(request: Request) -> HttpResponse:
     job = running.enqueue(uploads.preview, upload=kept, what=what)
     if sum(file.size or 0 for file in files) < QUICK_BYTES:
         running.run(job)
-    return redirect("import_preview", job.pk)
+    target = {"name": name} if (name := request.GET.get("name")) else None
+    return redirect(reverse("import_preview", args=[job.pk], query=target))
 
 
 def _folder_paths(request: Request) -> list[str]:
@@ -74,31 +82,28 @@ def _folder_paths(request: Request) -> list[str]:
 
 def preview(request: Request, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk, work=running.work_name(uploads.preview))
-    what, source = job.arguments["what"], job.arguments["upload"].partition("/")[2]
-    lacking = job.result.get("lacking", [])
-    form = _form(request, what, source, lacking)
+    what, kept = job.result.get("what", job.arguments["what"]), job.arguments["upload"]
+    source, lacking = kept.partition("/")[2], job.result.get("lacking", [])
+    name = request.GET.get("name") or job.result.get("study") or PurePosixPath(source).stem
+    form = _form(request, what, name, lacking)
     if job.state == Job.State.DONE and form.is_valid():
         terms = _outputs_terms(form, lacking) if isinstance(form, OutputsForm) else {}
-        name = form.cleaned_data["name"]
-        importing = running.enqueue(uploads.import_upload, name=name, **job.arguments, **terms)
+        terms |= {"upload": kept, "what": what, "name": form.cleaned_data["name"]}
+        importing = running.enqueue(uploads.import_upload, **terms)
         if job.result.get("bytes", 0) < QUICK_BYTES:
             running.run(importing)
         return redirect("import_result", importing.pk)
     targets = EvalSet.objects if what == "cases" else Study.objects
     context = {"job": job, "source": source, "what": what, "form": form}
-    return render(
-        request, "imports/preview.html", context | {"names": targets.values_list("name", flat=True)}
-    )
+    context["names"] = targets.values_list("name", flat=True)
+    return render(request, "imports/preview.html", context)
 
 
-def _form(request: Request, what: str, source: str, lacking: list[str]) -> forms.Form:
-    if what != "outputs":
-        newest = None if what == "cases" else Study.objects.order_by("pk").last()
-        form: forms.Form = TargetForm(request.POST or None, initial={"name": newest})
-        form.fields["name"].label = "Set" if what == "cases" else "Study"
-        form.fields["name"].help_text = "Choose one, or type a new name."
-        return form
-    form = OutputsForm(request.POST or None, initial={"name": source.rpartition(".")[0] or source})
+def _form(request: Request, what: str, name: str, lacking: list[str]) -> Form:
+    kind = OutputsForm if what == "outputs" else TargetForm
+    form: Form = kind(request.POST or None, initial={"name": name})
+    if what == "cases":
+        form.fields["name"].label = "Eval set"
     for place, case in enumerate(lacking):
         form.fields[f"prompt{place}"] = forms.CharField(
             label=f"Prompt for “{case}”",
@@ -113,7 +118,7 @@ def _outputs_terms(form: OutputsForm, lacking: list[str]) -> dict[str, Any]:
     data = form.cleaned_data
     plan = {"cases": data["cases"], "overlap": data["overlap"]}
     if not Study.objects.filter(name=data["name"]).exists():
-        plan |= {"kind": data["kind"], "rubric": data["rubric"].pk}
+        plan |= {"kind": data["kind"], "rubric": data["rubric"] and data["rubric"].pk}
     typed = {case: data[f"prompt{place}"] for place, case in enumerate(lacking)}
     return {
         "plan": plan,
@@ -124,7 +129,9 @@ def _outputs_terms(form: OutputsForm, lacking: list[str]) -> dict[str, Any]:
 
 def result(request: Request, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk, work=running.work_name(uploads.import_upload))
-    return render(request, "imports/result.html", {"job": job})
+    previews = Job.objects.filter(work=running.work_name(uploads.preview))
+    before = previews.filter(arguments__upload=job.arguments["upload"]).first()
+    return render(request, "imports/result.html", {"job": job, "preview": before})
 
 
 urlpatterns = [

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from annotation.studies.models import Study
 from evalhub.pages.access import Request
 from evalhub.pages.outputs import archived
-from evalhub.pages.responses import cleaned
+from evalhub.pages.responses import Form, cleaned
 from scoring.db import exclusive
 from scoring.errors import BadInput
 from scoring.evalsets.versions import with_sizes
@@ -24,7 +24,7 @@ from scoring.runs.models import Launch
 AS_IT_IS = "-"  # Stands for no template, since a checkbox needs a value.
 
 
-class CapForm(forms.Form):
+class CapForm(Form):
     spending_cap = forms.FloatField(
         required=False,
         label="Spending cap, in US dollars",
@@ -54,7 +54,7 @@ class RunForm(CapForm):
     field_order = ["set", "model", "templates", "samples", "study", "rubric", "spending_cap"]
 
     def __init__(self, data: Any, config: Any, **options: Any) -> None:
-        super().__init__(data, label_suffix="", **options)
+        super().__init__(data, **options)
         self.config = config
         versions = sorted(with_sizes(), key=lambda version: version.number is None)
         rubrics = sorted(set(Rubric.objects.filter(inferred=False).values_list("name", flat=True)))
@@ -62,7 +62,10 @@ class RunForm(CapForm):
             "set": [(str(v), f"{v} · {counted(v.size, 'case')}") for v in versions],
             "model": [(name, f"{name} · {m.snapshot}") for name, m in config.models.items()],
             "templates": [(AS_IT_IS, "The prompt as it is"), *((t, t) for t in config.templates)],
-            "rubric": [("", "The default, for drawings"), *((name, name) for name in rubrics)],
+            "rubric": [
+                ("", "The built-in one for these outputs"),
+                *((name, name) for name in rubrics),
+            ],
         }
         for name, choices in self.choices.items():
             self.fields[name].choices = choices  # type: ignore[attr-defined]

@@ -18,6 +18,7 @@ LEAD_TABS = (
     ("Rubrics", "/rubrics/"),
     ("People", "/people/"),
 )
+UNDER = {"/outputs/": "/runs/", "/jobs/": "/people/"}  # Pages with no tab of their own.
 REVIEWER_TABS = (("Review", "/review/"), ("My ratings", "/review/mine/"))
 
 
@@ -29,7 +30,8 @@ def context(request: HttpRequest) -> dict[str, Any]:
     tabs: tuple[tuple[str, str], ...] = LEAD_TABS
     if not person.is_lead or request.path.startswith("/review/"):
         tabs = (*LEAD_TABS[: person.is_lead], *REVIEWER_TABS)
-    within = [url for _, url in tabs if request.path.startswith(url) and url != "/"]
+    here = next((tab for part, tab in UNDER.items() if request.path.startswith(part)), request.path)
+    within = [url for _, url in tabs if here.startswith(url) and url != "/"]
     return {
         "is_demo": settings.IS_DEMO,
         "person": person,

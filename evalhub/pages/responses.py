@@ -25,6 +25,13 @@ TYPES = {
 }
 
 
+class Form(forms.Form):
+    """Its labels end without a colon, like those that templates write."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, label_suffix="", **options)
+
+
 def picture(body: bytes | None, content_type: str = SVG) -> HttpResponse:
     if body is None:
         raise Http404

@@ -11,12 +11,12 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from evalhub import workspace
-from evalhub.decisions.gate.models import GateResult
+from evalhub.decisions.gate.models import GateResult, Pin
 from evalhub.decisions.rollouts.guardrails import DEFAULTS
 from evalhub.decisions.rollouts.models import Move, Rollout
 from evalhub.pages import routing
 from evalhub.pages.access import Request
-from evalhub.pages.responses import cleaned, page_of
+from evalhub.pages.responses import Form, cleaned, page_of
 from scoring.errors import BadInput
 from scoring.runs.models import Run
 
@@ -42,9 +42,16 @@ def rollouts(request: Request) -> HttpResponse:
     return render(request, "rollouts/list.html", context)
 
 
-class StartForm(forms.Form):
-    alias = forms.ChoiceField(help_text="What applications ask for.")
-    run = forms.TypedChoiceField(label="Candidate", coerce=int, help_text="A run of it.")
+class StartForm(Form):
+    run = forms.TypedChoiceField(label="Candidate", coerce=int)
+    override = forms.CharField(
+        required=False,
+        label="Reason to override the gate",
+        help_text="Only for a candidate that has not passed it. It goes on record.",
+    )
+    alias = forms.ChoiceField(
+        label="For the users of", help_text="The alias that your application asks for."
+    )
     steps = forms.CharField(
         help_text="Percentages of users, up to 50. As many again are measured as the control."
     )
@@ -57,11 +64,8 @@ class StartForm(forms.Form):
         help_text=f"They change or add to the defaults, which count where they are reported: "
         f"{', '.join(DEFAULTS)}. For an A/B test, name a goal: success=higher.",
     )
-    automatic = forms.BooleanField(required=False, label="Ramp and ship by itself")
-    override = forms.CharField(
-        required=False,
-        label="Reason to override the gate",
-        help_text="Only for a run that has not passed it. It goes on record.",
+    automatic = forms.BooleanField(
+        required=False, label="Ramp and ship by itself (it always rolls back by itself)"
     )
 
 
@@ -75,12 +79,14 @@ def new(request: Request) -> HttpResponse:
     newest = GateResult.objects.filter(run=OuterRef("pk")).order_by("-pk").values("verdict")[:1]
     runs = Run.objects.visible().annotate(gate=Subquery(newest)).order_by("-pk")[:MOST_CHOICES]
     form.fields["run"].choices = [
-        (run.pk, f"{run.model}, run {run.pk} (gate: {run.gate or 'none'})")
+        (run.pk, f"{run.model}, run {run.pk} (gate: {run.gate or 'not yet'})")
         for run in sorted(runs, key=lambda run: run.gate != "pass")
     ]
+    # An alias that means a baseline is most likely the one in production, so it comes first.
+    pinned = set(Pin.objects.values_list("run__model", flat=True))
     form.fields["alias"].choices = [
         (each.alias, f"{each.alias} (now {each.target.snapshot})")
-        for each in aliases.listed(config)
+        for each in sorted(aliases.listed(config), key=lambda a: a.target.snapshot not in pinned)
     ]
     if request.method == "POST":
         try:
@@ -113,6 +119,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "unreported": [each.metric for each in evidence.readings if each not in shown],
         "waits": steering.waits_for(rollout, evidence),
         "notes": rollout.notes.order_by("-pk"),
+        "is_pinned": Pin.objects.filter(run=rollout.run_id).exists(),
     }
     return render(request, "rollouts/detail.html", context)
 

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib.auth import login
-from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.contrib.auth.views import LoginView, LogoutView
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -15,12 +15,14 @@ from evalhub.accounts import people, throttle
 from evalhub.accounts.demo import visitor_for
 from evalhub.accounts.identities import person_for
 from evalhub.pages.access import for_anyone, local, refusal
+from evalhub.pages.responses import Form
 from scoring.errors import BadInput
 
 ERRAND = "single_sign_on"  # In the session: what the visitor came for.
 
 
 class PasswordForm(AuthenticationForm):
+    username = UsernameField(label="Name", widget=forms.TextInput({"autofocus": True}))
     error_messages = AuthenticationForm.error_messages | {
         "invalid_login": "That name and password don’t match an account."
     }
@@ -50,6 +52,9 @@ class SignIn(LoginView):
     template_name = "accounts/login.html"
     form_class = PasswordForm
 
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"label_suffix": ""}
+
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(has_provider=bool(settings.OIDC_ISSUER), **context)
 
@@ -60,7 +65,7 @@ class SignIn(LoginView):
         return response
 
 
-class JoinForm(forms.Form):
+class JoinForm(Form):
     username = forms.CharField(
         label="Name", max_length=150, help_text="Letters and digits, no spaces."
     )

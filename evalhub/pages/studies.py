@@ -13,6 +13,7 @@ from evalhub.pages.responses import cleaned, download, table_format
 from evalhub.pages.study_forms import ExtendForm, NewStudyForm, SettingsForm
 from scoring.errors import BadInput
 from scoring.names import counted
+from scoring.ratings.models import Rater
 from scoring.runs.models import Output, Run
 
 
@@ -52,11 +53,10 @@ def forecast(request: Request) -> HttpResponse:
 def detail(request: Request, pk: int) -> HttpResponse:
     study = find(pk)
     sampled, cases = progress.sampled_cases(study)
-    models = list(
-        study.population.items.filter(gold=False).values_list("output__run", flat=True).distinct()
-    )
+    items = study.population.items.filter(gold=False)
+    runs = list(filter(None, items.values_list("output__run", flat=True).distinct()))
     extend_form = ExtendForm(initial={"cases": sampled})
-    extend_form.offer(Run.objects.visible().exclude(pk__in=filter(None, models)))
+    extend_form.offer(Run.objects.visible().exclude(pk__in=runs))
     settings = {
         "overlap": None if study.overlap_is_default else study.overlap,
         "reviewers": study.reviewers.all(),
@@ -67,7 +67,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "study": study,
         "sampled": sampled,
         "cases": cases,
-        "runs": Run.objects.filter(pk__in=models).order_by("model"),
+        "runs": Run.objects.filter(pk__in=runs).order_by("model", "pk"),
         "time_left": progress.time_left(study),
         "workers": progress.workers(study),
         "settings_form": SettingsForm(study, initial=settings),
@@ -77,12 +77,22 @@ def detail(request: Request, pk: int) -> HttpResponse:
     return render(request, "studies/detail.html", context)
 
 
+def _other_reviewers(request: Request, study: Study) -> list[Rater]:
+    everyone = study.reviewers.all() or Rater.objects.filter(reviews=True)
+    if not (others := [rater for rater in everyone if rater != request.user.rater]):
+        raise BadInput("Nobody else reviews this study. Invite someone first.")
+    return others
+
+
 @require_POST
 def change(request: Request, pk: int) -> HttpResponse:
     study = find(pk)
     if (state := request.POST.get("state")) in Study.State.values:
         lifecycle.set_state(study, Study.State(state))
         messages.success(request, f"The study is {state}.")
+    elif "leave" in request.POST:
+        lifecycle.set_reviewers(study, _other_reviewers(request, study))
+        messages.success(request, "The others review it, so nothing in it is covered for you.")
     else:
         lifecycle.configure(study, **cleaned(SettingsForm(study, request.POST)))
         messages.success(request, "Saved.")

@@ -5,6 +5,7 @@ from django.db.models import Model, Q, QuerySet
 
 from annotation.studies.lifecycle import MAX_OVERLAP, Plan, default_overlap
 from annotation.studies.models import Study
+from evalhub.pages.responses import Form
 from scoring.names import counted
 from scoring.ratings.models import Rater, Rubric
 from scoring.ratings.rubrics import default_rubric
@@ -16,11 +17,12 @@ class RunsField(forms.ModelMultipleChoiceField):
 
     def __init__(self, queryset: QuerySet[Run] | None = None, **options: Any) -> None:
         runs = Run.objects.visible() if queryset is None else queryset
-        super().__init__(runs.order_by("-pk"), **options)
+        super().__init__(runs.select_related("set_version__eval_set").order_by("-pk"), **options)
 
     def label_from_instance(self, run: Model) -> str:
         assert isinstance(run, Run)
-        return f"{run.model} · {counted(run.size, 'output')} from {run.source}"
+        origin = run.set_version or run.source
+        return f"{run.model} · run {run.pk} · {counted(run.size, 'output')} of {origin}"
 
 
 def overlap_field() -> forms.IntegerField:
@@ -42,20 +44,25 @@ def reviewers_field() -> forms.ModelMultipleChoiceField:
     )
 
 
-class PlanForm(forms.Form):
+class PlanForm(Form):
     name = forms.CharField(label="Study", max_length=200, help_text="Reviewers see this name.")
     kind = forms.ChoiceField(choices=Study.Kind.choices, initial=Study.Kind.RATINGS)
     rubric = forms.ModelChoiceField(
-        Rubric.objects.filter(inferred=False).order_by("name", "-number"), empty_label=None
+        Rubric.objects.filter(inferred=False).order_by("name", "-number"),
+        required=False,
+        empty_label="The built-in one for these outputs",
     )
     cases = forms.IntegerField(
-        required=False, min_value=1, help_text="How many to draw at random. Empty means all."
+        label="Cases to review",
+        required=False,
+        min_value=1,
+        help_text="Drawn at random. Empty means all. You can add more later.",
     )
     overlap = overlap_field()
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.fields["rubric"].initial = default_rubric()
+        default_rubric()  # Stores the built-in ones, so that the list has them.
         self.fields["overlap"].widget.attrs["placeholder"] = default_overlap()
 
     def plan(self) -> Plan:
@@ -80,7 +87,7 @@ class NewStudyForm(PlanForm):
     field_order = ["name", "runs"]
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(Form):
     overlap = overlap_field()
     reviewers = reviewers_field()
     gold_percent = forms.IntegerField(
@@ -102,7 +109,7 @@ class SettingsForm(forms.Form):
         self.fields["reviewers"].queryset = offered.order_by("name")  # type: ignore[attr-defined]
 
 
-class ExtendForm(forms.Form):
+class ExtendForm(Form):
     cases = forms.IntegerField(label="Cases in the sample", required=False, min_value=1)
     runs = RunsField(label="Add runs", required=False)
 

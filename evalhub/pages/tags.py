@@ -1,20 +1,21 @@
 """Template helpers. They import no model, so that a report on a file needs no workspace."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from django import template
 from django.utils.html import format_html, format_html_join
 
+from evalhub import figures
 from scoring import names
 
 if TYPE_CHECKING:
+    from evalhub.pages.tiles import RatedTile
     from scoring.stats.estimates import Estimate
     from scoring.svg.outline import Outline
 
 register = template.Library()
-FORMATS = {"plain": "{:.2f}", "signed": "{:+.2f}", "percent": "{:.0%}"}
 HEAT_STEPS = 5
 
 
@@ -26,11 +27,8 @@ def counted(count: int, noun: str) -> str:
 
 @register.filter
 def figure(value: float | str | None, style: str = "plain") -> str:
-    if value is None or isinstance(value, str):  # A template gives "" for what is missing.
-        return "–"
-    if isinstance(value, int) and style == "plain":
-        return f"{value:,}"
-    return FORMATS[style].format(value).replace("-0.00", "0.00").replace("-", "−")
+    """With a typeset minus sign. A template gives "" for what is missing."""
+    return figures.figure(None if isinstance(value, str) else value, style).replace("-", "−")
 
 
 @register.filter
@@ -98,25 +96,29 @@ def intervals(
     return {"marks": marks, "bar": None if bar is None else place(bar), "good": good}
 
 
+@register.filter
+def shade(count: int, most: int) -> int:
+    """From 0 to HEAT_STEPS. Only a count of 0 is unshaded."""
+    return -(-HEAT_STEPS * count // (most or 1))
+
+
+@register.filter
+def largest(table: Sequence[Sequence[int]]) -> int:
+    return max(map(max, table), default=0)
+
+
+@register.filter
+def pluck(things: Iterable[Any], name: str) -> list[Any]:
+    """That attribute of each thing, where it is not None."""
+    return [value for thing in things if (value := getattr(thing, name)) is not None]
+
+
 @register.simple_tag
-def heat(table: Sequence[Sequence[int]], labels: Sequence[Any]) -> list[dict[str, Any]]:
-    """A table of counts as rows of cells, each with a shade."""
-    most = max(map(max, table), default=0) or 1
-    return [
-        {
-            "label": labels[row],
-            "cells": [
-                {
-                    "count": count,
-                    "row": row,
-                    "column": column,
-                    "shade": -(-HEAT_STEPS * count // most),
-                }
-                for column, count in enumerate(counts)
-            ],
-        }
-        for row, counts in enumerate(table)
-    ]
+def disputed(tile: "RatedTile", judge: str | None, dimension: int | None) -> list[tuple[Any, ...]]:
+    """That dimension, or else those that raters differ on: each line with the judge's score."""
+    differing = sorted((x for x in tile.lines if x.gap(judge)), key=lambda x: -x.gap(judge))
+    lines = differing if dimension is None else [tile.lines[dimension]]
+    return [(line, line.by(judge)) for line in lines]
 
 
 @register.filter

@@ -15,7 +15,7 @@ _PAGES = {
         /review/{trained}/feedback/ /review/examples/{rubric}/0/2
     """,
     "lead": """
-        /people/ /people/activity/ /people/tokens/ /jobs/{job}/progress
+        /people/ /people/activity/ /people/tokens/ /jobs/ /jobs/{job}/progress
         /import/ /import/{preview}/ /import/{result}/result/
         /studies/ /studies/new/ /studies/forecast /studies/{study}/ /studies/{votes}/
         /studies/{study}/export/ratings /studies/{study}/export/outputs

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_POST
 
 from annotation.studies.uploads import keep_upload, uploads
 from evalhub.pages.access import Request, back
-from evalhub.pages.responses import cleaned, numbers, page_of
-from evalhub.pages.set_frame import QUICK_CASES, start
+from evalhub.pages.responses import Form, cleaned, numbers, page_of
+from evalhub.pages.sets.frame import QUICK_CASES, start
 from scoring.errors import BadInput
 from scoring.evalsets import collecting
 from scoring.evalsets.models import EvalSet
@@ -30,7 +30,7 @@ def _column(label: str, help_text: str = "", *, required: bool = False) -> forms
     return forms.CharField(label=label, help_text=help_text, required=required, widget=widget)
 
 
-class MappingForm(forms.Form):
+class MappingForm(Form):
     whole = forms.TypedChoiceField(
         label="This file is",
         choices=[

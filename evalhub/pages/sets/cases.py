@@ -14,11 +14,11 @@ from django.views.decorators.http import require_POST
 
 from annotation.triage.regressions import promotions_up_to
 from evalhub.pages.access import Request
-from evalhub.pages.set_frame import QUICK_CASES, frame, start
+from evalhub.pages.sets.frame import QUICK_CASES, frame, start
 from evalhub.pages.tiles import tiles
 from scoring.errors import BadInput
 from scoring.evalsets import editing, jobs, tallies, versions
-from scoring.evalsets.browsing import GROUPS, Search, read_tags
+from scoring.evalsets.browsing import GROUPS, Search, read_tags, write_tags
 from scoring.evalsets.cases import is_private, private_among
 from scoring.evalsets.drafts import Conflict
 from scoring.evalsets.models import EvalSet, Member
@@ -104,7 +104,7 @@ def _as_typed(member: Member) -> dict[str, str]:
     return {
         "prompt": member.case.prompt,
         "expect": json.dumps(member.case.expect, indent=2, ensure_ascii=False),
-        "tags": "\n".join(f"{key}={value}" for key, value in member.tags.items()),
+        "tags": "\n".join(write_tags(member.tags)),
         "stamp": editing.stamp(member),
     }
 

@@ -12,9 +12,10 @@ from django.views.decorators.http import require_POST
 from annotation.studies import set_uploads, uploads
 from annotation.studies.exports import cases_in
 from annotation.studies.models import Study
-from evalhub.pages import set_cases, set_frame, set_reports
 from evalhub.pages.access import Request
 from evalhub.pages.responses import cleaned, download, number, page_of, table_format
+from evalhub.pages.sets.frame import frame, start, work
+from evalhub.pages.sets.reports import scene_templates
 from scoring.evalsets import drafts, exporting, versions
 from scoring.evalsets.health import health
 from scoring.evalsets.models import EvalSet, Version
@@ -47,7 +48,7 @@ def sets(request: Request) -> HttpResponse:
 
 
 def detail(request: Request, pk: int) -> HttpResponse:
-    context = set_frame.frame(request, pk)
+    context = frame(request, pk)
     every, version = context["versions"], context["version"]
     against = number(request.GET.get("against"))
     earlier = every[every.index(version) + 1 :]
@@ -93,7 +94,7 @@ def generate(request: Request) -> HttpResponse:
     added = add_probes(
         data["count"],
         seed=data["seed"],
-        templates=set_reports.scene_templates(data["templates"]) or None,
+        templates=scene_templates(data["templates"]) or None,
         set_name=data["name"],
         private_share=(data["private"] or 0) / 100,
     )
@@ -134,18 +135,16 @@ def import_files(request: Request) -> HttpResponse:
     file = data.pop("file")
     upload = uploads.keep_upload([("set.zip", file)])
     quick = file.size < QUICK_BYTES
-    return set_frame.start(request, set_uploads.import_files, quick=quick, upload=upload, **data)
+    return start(request, set_uploads.import_files, quick=quick, upload=upload, **data)
 
 
 urlpatterns = [
     path("sets/", sets, name="sets"),
     path("sets/generate", generate, name="generate"),
     path("sets/import", import_files, name="import_set"),
-    path("sets/work/<int:pk>/", set_frame.work, name="set_work"),
+    path("sets/work/<int:pk>/", work, name="set_work"),
     path("sets/<int:pk>/", detail, name="set"),
     path("sets/<int:pk>/publish", publish, name="publish"),
     path("sets/<int:pk>/discard", discard, name="discard_draft"),
     path("sets/versions/<int:pk>/export", export, name="export_version"),
-    *set_cases.urlpatterns,
-    *set_reports.urlpatterns,
 ]

@@ -14,9 +14,9 @@ from annotation.studies import cover
 from annotation.triage import regressions
 from evalhub.pages.access import Request, back
 from evalhub.pages.responses import cleaned, download, page_of, table_format
-from evalhub.pages.set_cases import listed
-from evalhub.pages.set_frame import QUICK_CASES, frame, start
-from evalhub.pages.tags import HEAT_STEPS
+from evalhub.pages.sets.cases import listed
+from evalhub.pages.sets.frame import QUICK_CASES, frame, start
+from evalhub.pages.tags import shade
 from scoring.evalsets import coverage, jobs, results, tallies, versions
 from scoring.evalsets.browsing import read_tags, write_tags
 from scoring.evalsets.health import health
@@ -43,9 +43,9 @@ def coverage_page(request: Request, pk: int) -> HttpResponse:
     if not {down, across} <= set(usual):
         matrix = coverage.coverage(version, [down, across])
     heat, page = matrix.heat_map(down, across), page_of(request, matrix.thin(), 25)
-    most = max(cell.count for row in heat.rows for cell in row) or 1
+    most = max(cell.count for row in heat.rows for cell in row)
     rows = [
-        [_linked(cell, version) | {"shade": -(-HEAT_STEPS * cell.count // most)} for cell in row]
+        [_linked(cell, version) | {"shade": shade(cell.count, most)} for cell in row]
         for row in heat.rows
     ]
     context |= {"keys": keys, "down": down, "across": across, "matrix": matrix, "heat": heat}
