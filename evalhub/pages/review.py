@@ -157,8 +157,9 @@ def feedback(request: Request, token: uuid.UUID) -> HttpResponse:
     context = {
         "lessons": lessons,
         "matched": sum(lesson.given == lesson.ruled for lesson in lessons),
+        "card": cards.card_for(request.user.rater_id, token),
     }
-    return render(request, "review/feedback.html", context | {"token": token})
+    return render(request, "review/feedback.html", context)
 
 
 @for_reviewers

@@ -7,7 +7,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.studies.models import Assignment
+from annotation.audit.rulings import rule
+from annotation.studies.lifecycle import configure, set_state
+from annotation.studies.models import Assignment, Study
 from scoring.formats.rubrics import rubric_from_yaml
 from scoring.ratings.models import Rating
 from scoring.ratings.rubrics import inferred_spec, save_rubric
@@ -212,3 +214,17 @@ def test_a_rubric_is_edited_in_the_browser_into_a_new_version_and_written_as_yam
     assert [dimension.name for dimension in spec.dimensions] == list(DIMENSIONS[:4])
     study.refresh_from_db()
     assert study.rubric.spec.scale == (1, 2, 3)
+
+
+def test_training_on_a_text_shows_it_beside_the_leads_answer(ann):
+    pilot = import_outputs([grid(1)[0] | {"kind": "text", "output": "Paris, surely."}], "pilot")
+    rule(pilot.population.items.get(), [2, 2, 2, 3, 3], note="", gold=True, examples=[], by="lee")
+    set_state(pilot, Study.State.CLOSED)
+    configure(
+        import_outputs(grid(2, first=1)), overlap=1, reviewers=[], gold_percent=0, training_items=1
+    )
+
+    page = ann.post("/review/", hidden(ann.get("/review/")) | SCORES, follow=True).text
+
+    assert "matched the lead on 3 of 5" in page
+    assert ("Paris, surely." in page, "Draw sun 0." in page, "<img" in page) == (True, True, False)
