@@ -13,6 +13,15 @@ MODELS = {f"sim-model-{number}": 0.3 + 0.13 * number for number in range(5)}
 SCENES = 60  # Drawn once each, then repeated under new case names.
 PEOPLE = [f"sim-reviewer-{number}" for number in range(10)]
 JUDGE = "sim-judge"
+REFERENCE = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><circle r="4"/></svg>'
+ROUTING = """
+[routing]
+default = "live"
+
+[[routing.rules]]
+complexity_under = 0.3
+use = "drawer"
+"""
 
 
 def write_files(folder: Path, outputs: int, ratings: int) -> tuple[Path, Path]:
@@ -36,6 +45,7 @@ def write_files(folder: Path, outputs: int, ratings: int) -> tuple[Path, Path]:
             for model, drawing in zip(MODELS, drawings, strict=True):
                 row = {"case": name, "prompt": case["prompt"], "model": model, "tags": tags}
                 row |= {"latency_ms": chance.randint(900, 9000), "output": drawing.reply}
+                row |= {"expect": {"reference": REFERENCE}}
                 outputs_file.write(json.dumps(row) + "\n")
                 if drawing.reply not in drawable:
                     continue
@@ -45,4 +55,37 @@ def write_files(folder: Path, outputs: int, ratings: int) -> tuple[Path, Path]:
                     for dimension, level in drawing.quality.items():
                         score = level if chance.random() < 0.8 else chance.randint(1, 3)
                         table.writerow([name, model, rater, kind, dimension, score])
+    _write_votes(folder / "votes.csv", outputs // len(MODELS), chance)
     return outputs_path, ratings_path
+
+
+def _write_votes(path: Path, cases: int, chance: random.Random) -> None:
+    with path.open("w", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["case", "model_a", "model_b", "rater", "rater_kind", "winner"])
+        for number in range(cases):
+            a, b = chance.sample(list(MODELS), 2)
+            winner = "a" if chance.random() < MODELS[a] / (MODELS[a] + MODELS[b]) else "b"
+            table.writerow([f"case-{number}", a, b, chance.choice(PEOPLE), "human", winner])
+
+
+def write_small_files(folder: Path, outputs: int) -> None:
+    """A few rows of each kind, for the last cases of `write_files`; and rules for routing."""
+    *_, a, b = MODELS
+    cases = [f"case-{number}" for number in range(outputs // len(MODELS))[-20:]]
+    judged = [{"case": case, "rater": "sim-harsh-judge", "rater_kind": "judge"} for case in cases]
+    lowest = {"model": a, "dimension": "Structural correctness", "score": 1}
+    scenes = list(generate(10, seed=8))
+    asked = [{"prompt": scene["prompt"]} for scene in scenes]
+    files = {
+        "small-outputs": [
+            row | {"model": "sim-late", "output": draw(scene, skill=1, seed=1).reply}
+            for row, scene in zip(asked, scenes, strict=True)
+        ],
+        "small-ratings": [row | lowest for row in judged],
+        "small-votes": [row | {"model_a": a, "model_b": b, "winner": "a"} for row in judged],
+        "log": asked,
+    }
+    for name, rows in files.items():
+        (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (folder / "routing.toml").write_text(ROUTING)
