@@ -64,6 +64,11 @@ document.querySelector("input[webkitdirectory]")?.addEventListener("change", ({ 
 for (const field of document.querySelectorAll("input[readonly]")) field.addEventListener("focus", () => field.select());
 document.querySelector(".cases .current")?.scrollIntoView({ block: "nearest" });
 
+for (const button of document.querySelectorAll("button[data-back]")) {
+  button.hidden = history.length < 2;
+  button.addEventListener("click", () => history.back());
+}
+
 // The box in a table's header ticks every case on the page.
 for (const all of document.querySelectorAll("[data-tick-all]")) {
   all.hidden = false;
@@ -95,6 +100,7 @@ function labelCells(table) {
     columns.forEach((cell, place) => {
       const label = labels.at(place - columns.length);
       if (label && !cell.dataset.label) cell.dataset.label = label;
+      cell.classList.toggle("blank", !cell.children.length && /^\s*[−–]?\s*$/.test(cell.textContent));
     });
   }
 }

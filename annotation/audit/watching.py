@@ -1,11 +1,10 @@
 """Which studies have a poor kappa. A job works it out, so that asking takes no statistics."""
 
+import time
 from dataclasses import asdict, dataclass
-from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import Count, Max, QuerySet
-from django.utils import timezone
 
 from annotation.audit.models import SetAside
 from annotation.studies.models import Study
@@ -17,7 +16,9 @@ if TYPE_CHECKING:
     from annotation.audit.findings import Findings
 
 MOST_STUDIES = 12
-AT_MOST_EVERY = timedelta(minutes=1)
+# After each job comes a rest, so that reviewers keep the machine while a lead reloads.
+LEAST_REST_S = 10
+REST_FOR_EACH_SECOND = 20
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,7 @@ def poor_kappas() -> list[tuple[Study, PoorKappa]]:
     """As last worked out. If ratings have changed since, a job is queued to do it again."""
     jobs = Job.objects.filter(work=work_name(find_poor_kappas)).order_by("pk")
     last, mark = jobs.last(), _mark()
-    is_due = last is None or (
-        not last.is_active
-        and last.arguments["mark"] != mark
-        and last.created_at < timezone.now() - AT_MOST_EVERY
-    )
-    if mark and is_due:
+    if mark and (last is None or _is_stale(last, mark)):
         enqueue(find_poor_kappas, mark=mark)
     done = jobs.filter(state=Job.State.DONE).last()
     found = [PoorKappa(**each) for each in done.result["poor"]] if done else []
@@ -47,12 +43,18 @@ def poor_kappas() -> list[tuple[Study, PoorKappa]]:
     return [(studies[each.study], each) for each in found if each.study in studies]
 
 
+def _is_stale(job: Job, mark: str) -> bool:
+    rests_until = job.result.get("rests_until", job.created_at.timestamp() + LEAST_REST_S)
+    is_outdated = job.state != Job.State.DONE or job.arguments["mark"] != mark
+    return is_outdated and not job.is_active and rests_until <= time.time()
+
+
 def _mark() -> str:
-    """Changes with the ratings that count. Empty while there are none."""
+    """Changes with the ratings that count and the studies to watch. Empty without ratings."""
     if not (newest := Rating.objects.aggregate(pk=Max("pk"))["pk"]):
         return ""
     aside = SetAside.objects.aggregate(ever=Count("pk"), restored=Count("restored_at"))
-    return f"{newest} {aside['ever']} {aside['restored']}"
+    return f"{newest} {aside['ever']} {aside['restored']} {[study.pk for study in _watched()]}"
 
 
 def _watched() -> QuerySet[Study]:
@@ -64,15 +66,16 @@ def _watched() -> QuerySet[Study]:
 def find_poor_kappas(progress: Progress, *, mark: str) -> dict[str, Any]:
     from annotation.audit.loading import findings_of
 
-    studies, poor = list(_watched()), []
+    studies, poor, began = list(_watched()), [], time.monotonic()
     for done, study in enumerate(studies):
         progress(done / len(studies))
         findings = findings_of(study)
         found = (_poor(study, findings, judge) for judge in [None, *findings.scores.judges])
         poor += [asdict(each) for each in found if each]
     earlier = Job.objects.filter(work=work_name(find_poor_kappas), state=Job.State.DONE)
-    earlier.exclude(pk__in=earlier.order_by("-pk").values("pk")[:1]).delete()
-    return {"poor": poor}
+    earlier.exclude(pk__in=earlier.order_by("-pk").values("pk")[:1]).delete()  # Pages read one.
+    rest = max(LEAST_REST_S, REST_FOR_EACH_SECOND * (time.monotonic() - began))
+    return {"poor": poor, "rests_until": time.time() + rest}
 
 
 def _poor(study: Study, findings: "Findings", judge: str | None) -> PoorKappa | None:

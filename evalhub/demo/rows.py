@@ -22,5 +22,5 @@ def output_row(case: CaseRow, model: str, reply: str, **known: Any) -> OutputRow
     content = {
         key: getattr(case, key) for key in ("row", "case", "prompt", "kind", "expect", "tags")
     }
-    unknown = dict.fromkeys(("item", "sample", "latency_ms", "cost_usd"))
+    unknown: dict[str, Any] = dict.fromkeys(("item", "sample", "latency_ms", "cost_usd"))
     return OutputRow(model=model, output=reply, **content, **unknown | known)

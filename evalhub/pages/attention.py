@@ -69,8 +69,8 @@ def awaits_decision(rollout: Rollout) -> bool:
 
 def _rollouts() -> Iterator[Matter]:
     for rollout in filter(awaits_decision, Rollout.objects.filter(state=Rollout.State.RUNNING)):
-        step = "Ship it" if rollout.is_at_last_step else "Ramp it up"
-        sentence = f"{rollout} has finished its step at {rollout.percent:g}%. {step}, or roll back."
+        onward = "shipped" if rollout.is_at_last_step else "ramped up"
+        sentence = f"{rollout} has had its step at {rollout.percent:g}%, and is not {onward} yet."
         yield Matter("Rollout", "unsure", sentence, "Decide", rollout.address)
 
 

@@ -38,7 +38,6 @@ TITLES = {  # By the name of a job's function.
     **dict.fromkeys(("simulated", "add_pictures", "check_up", "gate_all"), "Simulating"),
 }
 PAGES = {
-    "preview": "import_preview",
     "import_upload": "import_result",
     "preview_log": "collect_preview",
     "import_files": "set_work",

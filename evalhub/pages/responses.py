@@ -29,7 +29,8 @@ class Form(forms.Form):
     """Its labels end without a colon, like those that templates write."""
 
     def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, label_suffix="", **options)
+        super().__init__(*args, **options)
+        self.label_suffix = ""
 
 
 def picture(body: bytes | None, content_type: str = SVG) -> HttpResponse:

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib.auth import login
-from django.contrib.auth.forms import AuthenticationForm, UsernameField
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView, LogoutView
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -22,7 +22,6 @@ ERRAND = "single_sign_on"  # In the session: what the visitor came for.
 
 
 class PasswordForm(AuthenticationForm):
-    username = UsernameField(label="Name", widget=forms.TextInput({"autofocus": True}))
     error_messages = AuthenticationForm.error_messages | {
         "invalid_login": "That name and password don’t match an account."
     }
@@ -66,9 +65,7 @@ class SignIn(LoginView):
 
 
 class JoinForm(Form):
-    username = forms.CharField(
-        label="Name", max_length=150, help_text="Letters and digits, no spaces."
-    )
+    username = forms.CharField(max_length=150, help_text="Letters and digits, no spaces.")
     password = forms.CharField(
         strip=False,
         widget=forms.PasswordInput({"autocomplete": "new-password"}),

@@ -11,7 +11,7 @@ from tests.workspaces import PASSWORD
 
 def join(page, link, name):
     page.goto(link)
-    page.get_by_label("Name").fill(name)
+    page.get_by_label("Username").fill(name)
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Continue").click()
 

@@ -18,7 +18,7 @@ ELSEWHERE = re.compile(
     r"|(progress|forecast|baseline|request|\.png)$"
 )
 FAULTS = """async () => {
-    const {violations} = await axe.run({resultTypes: ["violations"]});
+    const {violations} = await axe.run({resultTypes: ["violations"], preload: false});
     const faults = violations.map(({id, nodes}) => `${id} at ${nodes[0].target}`);
     const scrolls = (box) => box.scrollWidth > box.clientWidth + 1;
     if (scrolls(document.documentElement)) faults.push("the page scrolls sideways");
@@ -40,12 +40,14 @@ def behind_forms(workspace, http):
     with (workspace.home / "demo" / "evalhub.toml").open("a") as config:
         config.write('[judges.eye]\nmodel = "draw"\n')  # An estimate calls nothing.
     rows = "\n".join(map(json.dumps, grid(2))).encode()
-    post(post("/import/", rows, what="cases").url.path, name="suns")
+    preview = post("/import/", rows, what="cases").url.path
+    post(preview, name="suns")
     post("/sets/import", b"no zip")
     terms = {"input": "prompt", "check": "basis", "kind": "text", "first_index": 0}
     post(post("/sets/collect/", rows).url.path, whole="False", size=2, seed=1, **terms)
     invitation = lxml.html.fromstring(post("/people/").content).xpath("//input[@readonly]/@value")
     return [
+        preview,
         post("/sets/collect/", rows).url.path,
         invitation[0].removeprefix(workspace.url),
         "/judges/start/?judge=eye&study=1&scope=checkup",

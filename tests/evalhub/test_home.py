@@ -56,14 +56,15 @@ def test_a_poor_kappa_blames_the_rubric_before_the_judge(matters):
     assert not matters("Kappa")
 
 
-def test_kappa_is_worked_out_again_only_after_new_ratings(matters):
+def test_kappa_is_worked_out_again_only_after_new_ratings(matters, monkeypatch):
     def is_queued():
-        Job.objects.update(created_at=timezone.now() - watching.AT_MOST_EVERY)
         matters("Kappa")
         queued = running.waiting().filter(work__endswith="find_poor_kappas").exists()
         work_out_kappa()
         return queued
 
+    monkeypatch.setattr(watching, "LEAST_REST_S", 0)
+    monkeypatch.setattr(watching, "REST_FOR_EACH_SECOND", 0)
     study = making.import_outputs(making.grid(cases=1))
     assert not is_queued()
     for name in ("ann", "bob"):

@@ -31,7 +31,7 @@ def test_the_estimate_comes_first_and_suggests_the_drawing_template(server, as_l
     page = words(as_lead.get("/runs/new/", ASKED))
 
     # Four calls of 12 tokens in and 100 out.
-    assert "4 calls to fast, for about $0.0085" in page
+    assert "4 calls to “fast”, for about $0.0085" in page
     assert "Use the drawing template" in page
     assert "drawing template" not in words(as_lead.get("/runs/new/", ASKED | {"templates": "draw"}))
     assert (server.calls, Run.objects.count()) == ([], 0)

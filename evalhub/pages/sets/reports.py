@@ -97,6 +97,7 @@ def health_page(request: Request, pk: int) -> HttpResponse:
     context |= {"health": health(version), "results": found, "members": members}
     context["suspects"] = [gap["model"] for gap in found.get("gaps", []) if gap["suspect"]]
     context["gaps"] = [_with_estimates(gap) for gap in found.get("gaps", [])]
+    context["has_private"] = any(gap["private"]["cases"] for gap in context["gaps"])
     return render(request, "sets/health.html", context)
 
 
