@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from evalhub.figures import figure as figure
+from evalhub.figures import figure
 from scoring.errors import BadInput
 
 if TYPE_CHECKING:

@@ -74,6 +74,7 @@ def _size(cases: int) -> Sign:
 
 def _half(key: str, count: int, cases: int, advice: str) -> Sign:
     ok = 0 < cases <= 2 * count
+    advice = advice if cases else "There are no headline cases yet."
     share = f"{100 * count // (cases or 1)}%"  # Rounded down: 49.6% must not read as half.
     return Sign(key, key.capitalize(), ok, share, "At least half." if ok else advice)
 

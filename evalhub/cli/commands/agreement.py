@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from evalhub.cli.console import (
-    figure,
     plain,
     print_json,
     print_table,

@@ -1,4 +1,5 @@
 import json
+import re
 from importlib import import_module
 
 import lxml.html
@@ -257,7 +258,7 @@ def test_a_gate_result_names_no_case_that_is_covered_for_its_reader(naming_cases
         answers.append(as_lead.post(f"/api/runs/{run}/gate", **gating, **bearer))
         return [answer.getvalue().decode() for answer in answers]
 
-    assert all("exact fails on 30" in text and "q0" not in text for text in shown())
+    assert all("exact fails on 30" in text and not re.search(r"\bq0\d\d", text) for text in shown())
     set_state(Study.objects.get(name="new"), Study.State.CLOSED)
     assert not any("q000" in text for text in shown())  # The baseline has it covered still.
     set_state(Study.objects.get(name="old"), Study.State.CLOSED)
