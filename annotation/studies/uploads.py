@@ -25,6 +25,7 @@ from scoring.errors import BadInput
 from scoring.evalsets.collecting import LOG
 from scoring.evalsets.drafts import add_cases
 from scoring.formats.cases import read_cases
+from scoring.formats.cells import storable
 from scoring.formats.columns import MissingColumns
 from scoring.formats.outputs import read_outputs
 from scoring.formats.ratings import read_ratings
@@ -33,7 +34,6 @@ from scoring.jobs.running import Progress
 from scoring.names import counted
 from scoring.outages import outage
 from scoring.ratings.models import Item, Rubric
-from scoring.runs.blinding import printable
 from scoring.runs.checks import check_reply
 
 UPLOADS = "uploads"
@@ -73,7 +73,7 @@ def keep_upload(files: list[tuple[str, IO[bytes]]]) -> str:
         shutil.rmtree(uploads() / folder, ignore_errors=True)
         if outage(error):
             raise
-        raise BadInput(f"“{printable(str(path))}” could not be stored.") from error
+        raise BadInput(f"“{storable(str(path))}” could not be stored.") from error
     return f"{folder}/{paths[0].parts[0]}"
 
 

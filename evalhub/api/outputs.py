@@ -15,7 +15,8 @@ from evalhub.api.tokens import Refused
 from evalhub.api.visibility import Privacy, covered, show
 from evalhub.pages.outputs import COVERED
 from evalhub.pages.responses import picture
-from scoring.runs.blinding import blinded, printable
+from scoring.formats.cells import storable
+from scoring.runs.blinding import blinded
 from scoring.runs.models import Output, ScorecardDetail
 
 router = Router(tags=["outputs"])
@@ -74,7 +75,7 @@ def get_output(request: Request, id: PathId, privacy: Query[Privacy]) -> Json:
     [shown] = _present(request, privacy, [output])
     if not shown["covered"]:
         card = ScorecardDetail.objects.filter(output=id).values_list("card", flat=True).first()
-        shown |= {"output": printable(output.reply.text), "scorecard": card}
+        shown |= {"output": storable(output.reply.text), "scorecard": card}
     return shown | {"prompt": output.case.prompt}
 
 

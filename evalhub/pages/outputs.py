@@ -16,7 +16,8 @@ from evalhub.pages.tags import figure
 from evalhub.pages.tiles import rated_tiles, tiles
 from scoring.evalsets.cases import is_private
 from scoring.evalsets.exporting import record_export
-from scoring.runs.blinding import blinded, printable
+from scoring.formats.cells import storable
+from scoring.runs.blinding import blinded
 from scoring.runs.calls import archive
 from scoring.runs.calls.models import Call
 from scoring.runs.models import Output, ScorecardDetail
@@ -50,7 +51,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
             "rated": rated_tiles(request, output.items.order_by("pk").values_list("pk", flat=True)),
             "failure": (failure := Failure.objects.filter(output=output).first()),
             "reasons": failure and sorted({str(reason) for reason in failure.reasons.all()}),
-            "reply": printable(reply[:SHOWN_CHARACTERS]),
+            "reply": storable(reply[:SHOWN_CHARACTERS]),
             "sent": output.call and json.dumps(output.call.sent, ensure_ascii=False),
             "is_cut": len(reply) > SHOWN_CHARACTERS,
             "siblings": siblings.select_related("run").order_by("run__model", "sample")[:100],

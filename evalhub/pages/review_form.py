@@ -11,8 +11,8 @@ from annotation.review.saving import Answer
 from annotation.studies.models import Study
 from evalhub.pages.responses import number
 from scoring.errors import BadInput
+from scoring.formats.cells import storable
 from scoring.formats.rubrics import RubricSpec
-from scoring.runs.blinding import printable
 
 MAX_COMMENT = 5000
 
@@ -30,7 +30,7 @@ def read_answer(data: QueryDict, study: Study) -> Answer:
             levels.get(data.get(f"d{place}", "")) for place in range(len(spec.dimensions))
         ),
         winner=data.get("winner", ""),
-        comment=printable(data.get("comment", "")).replace("\r\n", "\n").strip(),
+        comment=storable(data.get("comment", "")).replace("\r\n", "\n").strip(),
         flagged="flagged" in data,
         revision=number(data.get("revision"), 1),
         seconds=seconds if seconds is not None and 0 <= seconds < math.inf else None,

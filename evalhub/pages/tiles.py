@@ -10,9 +10,9 @@ from django.db.models.functions import Substr
 from annotation.studies import cover
 from evalhub.pages.access import Request
 from evalhub.pages.tags import at
+from scoring.formats.cells import storable
 from scoring.judges.halves import veil
 from scoring.ratings.models import Item, Rating
-from scoring.runs.blinding import printable
 from scoring.runs.models import Output, Reply
 
 EXCERPT_BYTES = 600
@@ -66,7 +66,7 @@ def tiles(request: Request, outputs: Iterable[Output]) -> list[Tile]:
     covered = cover.show(request.user.rater_id, ids)
     texts = Reply.objects.filter(output__in=ids - covered, output__case__kind="text")
     starts = texts.values_list("pk", Substr("body", 1, EXCERPT_BYTES, output_field=BinaryField()))
-    excerpts = {pk: printable(str(start or b"", "utf-8", "ignore")) for pk, start in starts}
+    excerpts = {pk: storable(str(start or b"", "utf-8", "ignore")) for pk, start in starts}
     return [Tile(output, output.pk in covered, excerpts.get(output.pk, "")) for output in outputs]
 
 

@@ -75,6 +75,3 @@ def blinded(output_id: int) -> Blinded:
 def model_names() -> tuple[str, ...]:
     """Every model in the workspace, so that what gets masked says nothing of which one drew it."""
     return tuple(_models())
-
-
-printable = storable
