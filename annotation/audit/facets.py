@@ -6,10 +6,9 @@ from datetime import date, timedelta
 import numpy as np
 
 from annotation.audit.reading import StudyRatings
-from annotation.audit.scores import Facet, codes
+from annotation.audit.scores import MOST_GROUPS, Facet, codes
 from scoring.stats.estimates import Ints, Mask, renumber
 
-MOST_GROUPS = 24  # A tag with more values is an identifier, not a way to group.
 MOST_WEEKS = 16
 
 

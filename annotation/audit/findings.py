@@ -131,11 +131,10 @@ def slices(scores: Scores, dimension: int, judge: str | None) -> Slices:
             facets[name] = found
     if judge is None or "model" not in scores.facets:
         return Slices(facets)
-    names, model = scores.facets["model"].take(scored)
-    rated = [names[place] for place in np.flatnonzero(np.bincount(model))]
-    if not (own := own_models(judge, rated, scores.snapshots.get(judge, ""))):
+    models = scores.facets["model"].take(scored)
+    if not (own := own_models(judge, list(models.present), scores.snapshots.get(judge, ""))):
         return Slices(facets)
-    is_own = np.isin(names, own)[model]
+    is_own = np.isin(models.names, own)[models.group]
     return Slices(facets, own, own_model_bias(ratings, scores.rater_number(judge), is_own))
 
 

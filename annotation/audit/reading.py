@@ -184,7 +184,9 @@ def _read(
         "rater": np.array(raters, np.int64),
         "marks": np.array(marks, np.uint8),
         "table": _table(scores, len(spec.dimensions)),
-    } | (_details(*more) if details else {})
+    }
+    if details:
+        columns |= _details(*more)
     if before:
         others = np.flatnonzero(~np.isin(before["item"], columns["item"]))
         columns = {k: np.concatenate([before[k].take(others, 0), c]) for k, c in columns.items()}

@@ -36,8 +36,10 @@ def rule(
         raise BadInput("Only an output with something to show can be a gold item or an example.")
     said = {"scores": list(scores), "note": note, "gold": gold, "examples": examples}
     signed = {"ruled_by": by, "ruled_at": timezone.now()}
+    was_gold = Ruling.objects.filter(item=item, gold=True).exists()
     ruling, _ = Ruling.objects.update_or_create(item=item, defaults=said | signed)
-    restock(spec.name)
+    if gold or was_gold:
+        restock(spec.name)
     return ruling
 
 

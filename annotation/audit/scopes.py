@@ -1,6 +1,7 @@
 """Which of a study's outputs, or pairs of them, a judge is asked about."""
 
 from collections import Counter, defaultdict
+from functools import lru_cache
 from statistics import fmean
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -11,7 +12,7 @@ from scoring.errors import BadInput
 from scoring.hashing import lot
 from scoring.judges.halves import example_copies, is_working
 from scoring.judges.models import Judging
-from scoring.ratings.models import Item, Rating
+from scoring.ratings.models import Item, Rating, newest_item
 
 Scope = Judging.Scope
 CHECKUP_DRAWINGS = 20
@@ -22,6 +23,18 @@ def units_of(study: Study, scope: str) -> list[tuple[int, ...]]:
     """Item ids, alone or in pairs. In the sample's order, so that any first part is random."""
     if scope == Scope.CHECKUP:
         return [(pk,) for pk in _good_drawings(study)]
+    if scope == Scope.ALL and not study.is_side_by_side:
+        return list(_every_output(study, (study.created_at, newest_item())))
+    return _ordered(study, scope)
+
+
+@lru_cache(maxsize=2)
+def _every_output(study: Study, stamp: object) -> list[tuple[int, ...]]:
+    """Kept, since it is the largest scope, and changes only when outputs are added."""
+    return _ordered(study, Scope.ALL)
+
+
+def _ordered(study: Study, scope: str) -> list[tuple[int, ...]]:
     by_people = scope in (Scope.WORKING, Scope.HELD_OUT)
     rows = _pairs(study, by_people) if study.is_side_by_side else _outputs(study, scope, by_people)
     if by_people:

@@ -16,6 +16,7 @@ from scoring.ratings.sheets import Sheets
 from scoring.stats.ranking import Vote
 from scoring.stats.ratings import Rater, Ratings
 
+MOST_GROUPS = 24  # A tag with more values is an identifier, not a way to group.
 NO_SCORE = np.iinfo(np.int64).min
 SET_ASIDE, NOT_BLIND, NOT_SAMPLED = "set aside", "not blind", "outside the random sample"
 TUNED_ON, EXAMPLES = "of the half that a prompt was tuned on", "of the rubric's examples"
@@ -31,6 +32,12 @@ class Facet(NamedTuple):
     def of(cls, values: Sequence[str]) -> "Facet":
         names = sorted(set(values))
         return cls(names, codes([*names, *values])[len(names) :])
+
+    @property
+    def present(self) -> dict[str, int]:
+        """The groups that have an entry, with their places."""
+        places = np.flatnonzero(np.bincount(self.group)).tolist()
+        return {self.names[place]: place for place in places if self.names[place]}
 
     def take(self, entries: NDArray[Any]) -> "Facet":
         return Facet(self.names, self.group[entries])

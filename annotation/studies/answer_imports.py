@@ -34,7 +34,7 @@ def import_ratings(rows: Iterable[RatingRow], *, study_name: str) -> Imported:
     def work_out(study: Study | None) -> NewRatings:
         if study and study.is_side_by_side:
             raise BadInput(f"“{study}” is a side-by-side study: it takes votes, not ratings.")
-        return NewRatings(sheets, study and study.population, study_name)
+        return NewRatings(sheets, study.population if study else None, study_name)
 
     with _writing(study_name, sheets.raters, work_out) as (study, new):
         study = study or create_study(study_name, Plan(rubric=save_rubric(new.spec, inferred=True)))
@@ -51,7 +51,7 @@ def import_votes(rows: Iterable[VoteRow], *, study_name: str) -> Imported:
     file = VoteFile(rows)
 
     def work_out(study: Study | None) -> NewVotes:
-        return NewVotes(file, study and study.population)
+        return NewVotes(file, study.population if study else None)
 
     with _writing(study_name, file.raters, work_out) as (study, new):
         study = study or create_study(study_name, Plan(kind=Study.Kind.VOTES))
@@ -76,7 +76,7 @@ def _basis(study: Study | None, raters: Collection[str]) -> list[object]:
     """Its rubric, its items, and what these raters have answered."""
     if study is None:
         return []
-    basis = [study.rubric.pk, study.population.items.count()]
+    basis: list[object] = [study.rubric.pk, study.population.items.count()]
     for answers in (Rating.objects.filter(item__population=study.pk), study.population.votes):
         aside = Count("pk", filter=Q(set_aside=True))
         by_rater = answers.values_list("rater__name").annotate(Max("pk"), aside=aside)

@@ -1,7 +1,7 @@
 """Every API operation, one page of each kind, and the forms whose work grows with the workspace.
 
-A line is a method and an address; then a JSON body, `@FILE` or a form's fields. `+ JOBS` does the
-work that has been queued, untimed. A DOWNLOAD is a GET that is timed once.
+A line is a method and an address; then a JSON body, `@FILE` or a form's fields. A
+DOWNLOAD is a GET that is timed once.
 """
 
 import json
@@ -77,7 +77,6 @@ AFTER_PAGES = """
     GET /api/sets/$set/diff?old=1&new=draft
     POST /api/sets/$set/publish
     POST /api/sets/generate {"set": "large", "count": 40, "seed": 2}
-    + JOBS
     POST /sets/$set/publish
     POST /api/studies {"name": "sampled", "runs": [$run, $rival], "cases": 100}
     PATCH /api/studies/$study {"gold_percent": 10}
@@ -158,13 +157,9 @@ def _lines(text):
 
 
 def _send_all(browser, text):
-    from scoring.jobs.running import run_waiting
-
     for line in _lines(text):
         method, address, body = [*browser.stage.fill_in(line).split(" ", 2), ""][:3]
-        if method == "+":
-            run_waiting()
-        elif method == "GET":
+        if method == "GET":
             browser.read(address)
         elif method == "DOWNLOAD":
             browser.download(address)

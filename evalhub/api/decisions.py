@@ -18,13 +18,10 @@ from evalhub.api.tokens import Refused
 from evalhub.decisions.gate.models import GateResult, Pin
 from evalhub.pages.responses import download
 from evalhub.pages.studies import find
-from scoring.names import counted
 from scoring.runs.models import Run
-from scoring.runs.scoring import unscored
 
 router = Router(tags=["decisions"])
 MAX_COMPARED = 20
-SCORED_AT_ONCE = 100  # More would hold a web worker for too long.
 
 
 class Compared(Schema):
@@ -126,11 +123,10 @@ def _shown(request: Request, results: Iterable[GateResult]) -> list[GateResult]:
 
 
 def _scored(pk: int) -> Run:
-    run = finished(pk)
-    if (left := unscored().filter(run=run).count()) > SCORED_AT_ONCE:
-        raise Refused(
-            409, f"Run {pk} has {counted(left, 'output')} still to score. Ask again soon."
-        )
+    from evalhub.decisions.gate.running import why_unscored
+
+    if why := why_unscored(run := finished(pk)):
+        raise Refused(409, why)
     return run
 
 

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from io import BufferedReader
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile, ZipInfo
 
@@ -96,7 +97,8 @@ def _fill_tables(
     with connection.cursor() as cursor:
         for name, table in manifest.tables.items():
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(name)}")  # Migrations' rows.
-            with archive.open(layout.table_member(name)) as member:
+            # A zip's own lines are read 512 bytes at a time.
+            with BufferedReader(archive.open(layout.table_member(name))) as member:  # type: ignore[type-var]
                 lines = iter(partial(member.readline, LINE_BYTES), b"")
                 if write_rows(models[name], table.columns, lines) != table.rows:
                     raise BadInput(f"The backup's table {name} is not the size that it was.")

@@ -76,7 +76,7 @@ def compare(request: Request) -> HttpResponse:
         "pair": pair,
         "moved": _moved(request, comparison, pair) if pair else [],
         "tag": tag,
-        "parts": table.by_tag(tag) if tag else {},
+        "parts": kept.by_tag(table, tag) if tag else {},
     }
     return render(request, "decisions/compare.html", context)
 

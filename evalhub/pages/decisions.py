@@ -14,10 +14,8 @@ from evalhub.pages.access import Request, back
 from evalhub.pages.responses import download, number, page_of
 from scoring.errors import BadInput
 from scoring.runs.models import Run
-from scoring.runs.scoring import unscored
 
 MOST_SHOWN = 20
-MOST_SCORED_AT_ONCE = 100  # More would keep a page waiting, and the background work is at them.
 
 
 def _run(pk: int) -> Run:
@@ -25,9 +23,10 @@ def _run(pk: int) -> Run:
 
 
 def _scored_run(pk: int) -> Run:
-    run = _run(pk)
-    if (waiting := unscored().filter(run=run).count()) > MOST_SCORED_AT_ONCE:
-        raise BadInput(f"{waiting:,} outputs of run {pk} are still being scored. Try again soon.")
+    from evalhub.decisions.gate.running import why_unscored
+
+    if why := why_unscored(run := _run(pk)):
+        raise BadInput(why)
     return run
 
 

@@ -1,6 +1,7 @@
 """Finding the item that a row of a file means."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from scoring.db import insert_numbered
 from scoring.errors import BadInput
@@ -55,7 +56,7 @@ class ItemIndex:
         return [(pk, ItemName(item, *rest)) for pk, *rest in self._known[(item,)]] if item else []
 
 
-def _entries(items: Iterable[tuple[int, bool, str, str, str]]) -> Iterator[tuple[Key, object]]:
+def _entries(items: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Key, object]]:
     for pk, gold, item, case, model in items:
         yield (item,), (pk, case, model)
         if not gold:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
+from typing import Any
 
 import numpy as np
-from django.db.models import ExpressionWrapper, IntegerField, QuerySet, TextField
+from django.db.models import IntegerField, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Coalesce
 
 from scoring.runs.models import Output, Run, Scorecard
@@ -30,8 +31,8 @@ def lines_of(outputs: QuerySet[Output], key: str = "pk") -> tuple[Ints, Floats]:
     scored = outputs.filter(scorecard__scorer_version=SCORER_VERSION)
     # One number a row loads several times quicker than seven booleans.
     fields = [f"scorecard__{line}" for line in LINES]
-    digits = (Coalesce(Cast(name, IntegerField()), 2) * 3**n for n, name in enumerate(fields))
-    rows = scored.values_list(key, ExpressionWrapper(sum(digits), IntegerField()))
+    digits: Any = (Coalesce(Cast(name, IntegerField()), 2) * 3**n for n, name in enumerate(fields))
+    rows = scored.values_list(key, sum(digits, Value(0)))
     keys, packed = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2).T
     return keys, np.array([0, 1, np.nan])[packed[:, None] // 3 ** np.arange(len(LINES)) % 3]
 
@@ -73,5 +74,5 @@ def check_rates(outputs: QuerySet[Output]) -> dict[str, Rate]:
     for checks, alike in cases.items():  # Few sets of results differ, so each is parsed once.
         for name, passed in json.loads(checks).items():
             if passed is not None:
-                results[name].append([np.full(len(alike), passed), alike])
+                results[name].append(np.stack([np.full(len(alike), passed), alike]))
     return {name: rate(*np.hstack(parts)) for name, parts in sorted(results.items())}

@@ -1,7 +1,7 @@
 """One dimension's ratings, checked once so that no statistic drops a score silently."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -42,16 +42,6 @@ class Ratings:
 
     def __len__(self) -> int:
         return len(self.score)
-
-    def where(self, mask: Mask) -> "Ratings":
-        """The entries that the mask selects, with the same raters and scale."""
-        return replace(
-            self,
-            item=self.item[mask],
-            case=self.case[mask],
-            rater=self.rater[mask],
-            score=self.score[mask],
-        )
 
     @cached_property
     def level(self) -> Ints:

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from evalhub.decisions.compare.comparison import MOVED_CASES, Comparison, Mean, PairRow, Table
 from evalhub.decisions.compare.decision import Decision
@@ -9,11 +10,16 @@ from evalhub.decisions.compare.results import Kind
 from scoring.stats.bootstrap import DRAWS, SEED
 from scoring.stats.comparing import Pair
 
+# Comparisons share the tables that no rating changes, so those are written out once.
+_written: WeakKeyDictionary[Table, dict[str, Any]] = WeakKeyDictionary()
+
 
 def as_json(comparison: Comparison, decision: Decision) -> dict[str, Any]:
     result: dict[str, Any] = {kind.value: {} for kind in Kind}
     for table in comparison.tables:
-        result[table.metric.kind][table.metric.name] = _table(comparison, table)
+        if table not in _written:
+            _written[table] = _table(comparison, table)
+        result[table.metric.kind][table.metric.name] = _written[table]
     counts = ("broken", "cut_off", "errors", "unscored")
     return result | {
         "decision": _decision(decision),

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from statistics import variance
 
 import numpy as np
 
+from annotation.audit.scores import MOST_GROUPS
 from evalhub.decisions.compare.results import UNAUDITED, Metric, Results, metrics_of
 from scoring.names import counted
 from scoring.stats.comparing import Pair, compare_all, holm, wilcoxon
@@ -15,7 +16,6 @@ from scoring.stats.estimates import FEWEST_CASES, Estimate, Ints, sorted_once
 from scoring.stats.means import Series, plain_mean, sample_variance, tidy, with_interval
 from scoring.stats.powered import gain, mean_of
 
-MOST_TAG_VALUES = 24  # A tag with more values is an identifier, not a way to group.
 MOVED_CASES = 5
 
 
@@ -86,14 +86,13 @@ class PairRow:
     advice: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     """Every model on one metric."""
 
     metric: Metric
     means: list[Mean]
     tolerance: float
-    _by_tag: dict[str, dict[str, "Table"]] = field(default_factory=dict)
 
     @cached_property
     def ranked(self) -> list[Mean]:
@@ -199,8 +198,6 @@ class Table:
 
     def by_tag(self, tag: str) -> dict[str, "Table"]:
         """A case has a tag's value if any of its outputs has, so that models stay paired."""
-        if tag in self._by_tag:
-            return self._by_tag[tag]
         tagged = [mean.model.cases_by(tag) for mean in self.means]
         tables = {}
         for value in sorted({value for each in tagged for value in each}):
@@ -208,7 +205,7 @@ class Table:
             means = [Mean(m.model, self.metric, m.series.on(cases)) for m in self.means]
             if any(mean.series for mean in means):
                 tables[value] = Table(self.metric, means, self.tolerance)
-        return self._by_tag.setdefault(tag, tables)
+        return tables
 
 
 def _union(one: Ints, other: Ints) -> Ints:
@@ -249,9 +246,9 @@ class Comparison:
     def tags(self) -> list[str]:
         values: dict[str, set[str]] = defaultdict(set)
         for model in self.models:
-            for tag, (names, group) in model.tags.items():
-                values[tag] |= {names[at] for at in np.flatnonzero(np.bincount(group))} - {""}
-        return sorted(tag for tag in values if 1 < len(values[tag]) <= MOST_TAG_VALUES)
+            for tag, facet in model.tags.items():
+                values[tag].update(facet.present)
+        return sorted(tag for tag in values if 1 < len(values[tag]) <= MOST_GROUPS)
 
     def case_name(self, code: int) -> str:
         return next(model.cases[code].name for model in self.models if code in model.cases)

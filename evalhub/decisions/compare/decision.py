@@ -18,10 +18,6 @@ class Option:
     beaten_by: str | None
 
     @property
-    def over_budget(self) -> bool:
-        return any(spend.over for spend in self.spends)
-
-    @property
     def within_budget(self) -> bool:
         return all(
             s.budget is None or (s.used.value is not None and not s.over) for s in self.spends

@@ -35,11 +35,17 @@ class Kept:
     comparison: Comparison
     budgets: Budgets
     _decisions: dict[str, Decision] = field(default_factory=dict)
+    _parts: dict[tuple[str, str], dict[str, Table]] = field(default_factory=dict)
 
     def decision(self, table: Table) -> Decision:
         if (key := table.metric.key) not in self._decisions:
             self._decisions[key] = decide(table, self.budgets)
         return self._decisions[key]
+
+    def by_tag(self, table: Table, tag: str) -> dict[str, Table]:
+        if (key := (table.metric.key, tag)) not in self._parts:
+            self._parts[key] = table.by_tag(tag)
+        return self._parts[key]
 
     @cached_property
     def json(self) -> dict[str, Any]:
@@ -78,8 +84,9 @@ def comparison_of(
     if study is None:
         refuse_unknown_judge(judge, [])
         return unrated
+    ratings = ratings_of(study)
     # The judge's audit verdicts may come from another study.
-    return _rated(unrated, ratings_of(study), judge, repr(stored_ratings.describe(study, judge)))
+    return _rated(unrated, ratings, judge, repr(stored_ratings.describe(ratings, judge)))
 
 
 @dataclass(frozen=True)

@@ -123,9 +123,8 @@ class Results:
 
     def cases_by(self, tag: str) -> dict[str, Ints]:
         """For each of the tag's values, its cases in rising order."""
-        names, group = self.tags.get(tag) or Facet.of([])
-        present = np.flatnonzero(np.bincount(group))
-        return {names[at]: sorted_once(self.case[group == at]) for at in present if names[at]}
+        facet = self.tags.get(tag) or Facet.of([])
+        return {name: sorted_once(self.case[facet.group == n]) for name, n in facet.present.items()}
 
     def headline(self, metric: Metric) -> Series | None:
         """The metric on the cases that stand for ordinary use."""

@@ -55,7 +55,7 @@ def of_run(run: Run, study: Study | None = None, judge: str | None = None) -> Re
 def of_runs(
     runs: Sequence[Run], study: Study | None = None, judge: str | None = None
 ) -> list[Results]:
-    return with_ratings(unrated(runs, None), study and ratings_of(study), judge)
+    return with_ratings(unrated(runs, None), ratings_of(study) if study else None, judge)
 
 
 def of_study(study: Study, judge: str | None = None) -> list[Results]:
@@ -84,7 +84,7 @@ def with_ratings(
     refuse_unknown_judge(judge, stored_ratings.judges_in(ratings) if ratings else [])
     if ratings is None:
         return list(models)
-    rated = stored_ratings.describe(ratings.study, judge)
+    rated = stored_ratings.describe(ratings, judge)
     if not models:
         return _named_by(ratings, judge, rated)
     ids = np.concatenate([model.output for model in models])

@@ -68,17 +68,18 @@ def rubric_scores(ratings: StudyRatings, judge: str | None, ids: Ints, *, of: st
     return RubricScores([each.name for each in spec.dimensions], spec.scale, people, judged)
 
 
-def describe(study: Study, judge: str | None) -> Rated:
+def describe(ratings: StudyRatings, judge: str | None) -> Rated:
     """The judge's audit is this study's, or else the newest under the same rubric version."""
-    rubric, audits = study.rubric, dict[str, str]()
-    if judge:
-        ratings = _usable().filter(item__population=OuterRef("pk"))
+    study = ratings.study
+    rubric, audits = study.rubric, _verdicts(ratings, judge) if judge else {}
+    if judge and not audits:
+        rated = _usable().filter(item__population=OuterRef("pk"))
         others = Study.objects.filter(
-            Exists(ratings.filter(rater__name=judge)),
-            Exists(ratings.filter(rater__is_judge=False)),
+            Exists(rated.filter(rater__name=judge)),
+            Exists(rated.filter(rater__is_judge=False)),
             population__rubric=rubric,
         )
-        for each in sorted(others, key=lambda each: (each.pk != study.pk, -each.pk)):
+        for each in others.exclude(pk=study.pk).order_by("-pk"):
             if audits := _verdicts(ratings_of(each), judge):
                 break
     return Rated(str(rubric), digest(rubric.definition), judge or "", audits)

@@ -21,7 +21,11 @@ from scoring.db import exclusive
 from scoring.errors import BadInput
 from scoring.evalsets.exporting import record_export
 from scoring.hashing import digest
+from scoring.names import counted
 from scoring.runs.models import Output, Run
+from scoring.runs.scoring import unscored
+
+SCORED_AT_ONCE = 100
 
 
 def gate_run(run: Run, *, baseline: Run | Results | str | None = None, by: str) -> GateResult:
@@ -87,6 +91,13 @@ def export_baseline(run: Run, *, by: str) -> Iterator[bytes]:
         raise BadInput(f"Run {run.pk} has no outputs, so it can't be a baseline.")
     record_export(f"the baseline of run {run.pk}", by=by)
     return write_baseline(results)
+
+
+def why_unscored(run: Run) -> str:
+    """A web request scores a few outputs itself, and leaves more to the background work."""
+    if (left := unscored().filter(run=run).count()) <= SCORED_AT_ONCE:
+        return ""
+    return f"Run {run.pk} has {counted(left, 'output')} still to score. Try again soon."
 
 
 def why_covered(run: Run, rater_id: int) -> str:

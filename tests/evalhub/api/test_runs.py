@@ -3,7 +3,6 @@ import json
 import pytest
 
 from annotation.studies.lifecycle import set_state
-from evalhub.api import decisions
 from scoring.jobs.running import run_waiting
 from tests import making
 from tests.model_server import ModelServer
@@ -60,7 +59,7 @@ def test_a_run_with_broken_drawings_compares_worse_and_fails_the_gate(api, monke
     good, broken = (run["id"] for run in api.items("/runs"))
     api.post("/baselines", {"name": "shipped", "run": good})
     with monkeypatch.context() as patch:
-        patch.setattr(decisions, "SCORED_AT_ONCE", 11)
+        patch.setattr("evalhub.decisions.gate.running.SCORED_AT_ONCE", 11)
         assert "12 outputs" in api.post(f"/runs/{good}/gate", {}, status=409)["error"]
 
     result = api.post(f"/runs/{broken}/gate", {"baseline": "shipped"}, status=201)

@@ -12,6 +12,7 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 from scoring.stats.agreement import as_json, audit
 from scoring.stats.estimates import Unit
 from scoring.stats.ratings import Rater, Ratings
+from tests.scoring.stats.parts import part_of
 
 
 def rows_of(*columns):
@@ -106,7 +107,7 @@ def test_json_ignores_row_order_and_codes(rated, noisy, outputs):
     rng = np.random.default_rng(0)
     ids = rng.choice(10**12, outputs, replace=False)
 
-    shuffled = ratings.where(rng.permutation(len(ratings)))
+    shuffled = part_of(ratings, rng.permutation(len(ratings)))
     recoded = replace(shuffled, item=ids[shuffled.item], case=ids[shuffled.case])
 
     assert as_json(audit(recoded, weights="linear")) == as_json(audit(ratings, weights="linear"))

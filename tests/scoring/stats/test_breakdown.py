@@ -4,6 +4,7 @@ from pytest import approx
 from scoring.stats.agreement import audit
 from scoring.stats.breakdown import breakdown, check_agreement, own_model_bias
 from scoring.stats.reviewers import audit_reviewers
+from tests.scoring.stats.parts import part_of
 
 STEADY = [1, 2] * 30
 RAISED_LATE = [1, 2] * 15 + [2, 3] * 15
@@ -15,7 +16,7 @@ def test_each_group_is_audited_as_if_it_stood_alone(rated, noisy):
 
     (_, judged), (_, people) = breakdown(ratings, 2, model), breakdown(ratings, None, model)
 
-    alone = audit(ratings.where(model == "small"))
+    alone = audit(part_of(ratings, model == "small"))
     assert (judged.group, judged.n) == ("small", 20)
     assert (judged.kappa, judged.bias) == (alone.judges[0].agreement.kappa, alone.judges[0].bias)
     assert (people.kappa, people.bias) == (alone.people.agreement.kappa, None)

@@ -2,7 +2,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from scoring.errors import BadInput
@@ -30,14 +29,6 @@ def test_an_item_in_two_cases_is_refused():
 def test_a_scale_of_over_101_levels_is_refused():
     with pytest.raises(BadInput, match="101 levels at most"):
         Ratings([1], [1], [0], [1], TWO, range(102))
-
-
-def test_a_subset_keeps_the_raters_and_the_whole_scale():
-    ratings = Ratings([1, 1, 2], [1, 1, 1], [0, 1, 0], [0, 2, 1], TWO, [2, 1, 0])
-
-    subset = ratings.where(np.array([True, False, True]))
-
-    assert (subset.score.tolist(), subset.raters, subset.labels) == ([0, 1], TWO, (0, 1, 2))
 
 
 def test_the_statistics_load_no_heavy_library():
