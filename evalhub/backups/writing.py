@@ -3,7 +3,6 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from importlib.metadata import version
 from io import BytesIO
@@ -139,15 +138,11 @@ def _zipped(members: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
     pipe: Any = _Pipe()
     with ZipFile(pipe, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, pieces in members:
-            # Compressing takes half the time, so a thread does it while the next piece is read.
-            with archive.open(name, "w", force_zip64=True) as member, ThreadPoolExecutor(1) as pool:
-                writing = pool.submit(member.write, b"")
+            with archive.open(name, "w", force_zip64=True) as member:
                 for piece in pieces:
-                    writing.result()
+                    member.write(piece)
                     if pipe.held.tell() > PIECE_BYTES:
                         yield pipe.drain()
-                    writing = pool.submit(member.write, piece)
-                writing.result()
     yield pipe.drain()
 
 
