@@ -22,6 +22,7 @@ from evalhub.cli.options import (
     file_or_study,
     parse_scale,
 )
+from evalhub.figures import figure
 from scoring.errors import BadInput
 
 if TYPE_CHECKING:
