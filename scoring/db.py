@@ -108,17 +108,21 @@ def insert_rows(model: type[models.Model], rows: Iterable[dict[str, Any]]) -> No
             map(_json, column) if isinstance(field, models.JSONField) else column
             for field, column in zip(given, zip(*map(dict.values, batch), strict=True), strict=True)
         ]
-        values = zip(*columns, *map(repeat, defaults), strict=False)
-        with connection.cursor() as cursor:
-            if connection.vendor == "postgresql":
-                with (
-                    connection.wrap_database_errors,
-                    cursor.copy(f"COPY {_columns(model, given + others)} FROM STDIN") as copy,
-                ):
-                    for row in values:
-                        copy.write_row(row)
-            else:
-                cursor.executemany(insert_statement(model, given + others), values)
+        insert_values(model, given + others, zip(*columns, *map(repeat, defaults), strict=False))
+
+
+def insert_values(
+    model: type[models.Model], fields: Sequence[Any], rows: Iterable[Sequence[Any]]
+) -> None:
+    """Each row has a value for each field, as the database takes it."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            statement = f"COPY {_columns(model, fields)} FROM STDIN"
+            with connection.wrap_database_errors, cursor.copy(statement) as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(insert_statement(model, fields), rows)
 
 
 def insert_numbered(model: type[models.Model], rows: Iterable[dict[str, Any]]) -> list[int]:

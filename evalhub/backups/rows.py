@@ -13,7 +13,7 @@ from django.db import connection, models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.functions import Cast
 
-from scoring.db import batches, insert_statement
+from scoring.db import batches, insert_values
 
 ROWS_AT_ONCE = 200  # A reply can be several MB.
 PLAIN = {
@@ -65,8 +65,7 @@ def write_rows(model: type[models.Model], columns: list[str], lines: Iterable[by
         for place, adapt in adapters:
             for row in rows:
                 row[place] = None if row[place] is None else adapt(row[place])
-        with connection.cursor() as cursor:
-            cursor.executemany(insert_statement(model, fields), rows)
+        insert_values(model, fields, rows)
         count += len(rows)
     return count
 

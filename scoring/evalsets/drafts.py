@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from scoring.activity.log import record
-from scoring.db import exclusive
+from scoring.db import batches, exclusive
 from scoring.errors import BadInput
 from scoring.evalsets.cases import CaseContent, private_among, store_cases
 from scoring.evalsets.models import EvalSet, Member, Version
@@ -15,6 +15,7 @@ from scoring.evalsets.versions import content_hash, find_set, newest, newest_pub
 from scoring.evalsets.writing import copy_members, members_named, write_members
 from scoring.formats.cases import CaseRow
 from scoring.names import clean_name, counted
+from scoring.spool import Spool
 
 __all__ = [
     *("CasesAdded", "Conflict"),
@@ -65,18 +66,24 @@ def refuse_if_changed(eval_set: EvalSet, seen: str | None) -> None:
 
 def add_cases(rows: Iterable[CaseRow], *, set_name: str) -> CasesAdded:
     """Add cases to the draft; one whose name is there already replaces that case."""
-    rows = list(rows)
+    spooled = Spool(((), row) for row in rows)  # A slow reader must not hold the lock.
     with exclusive():
         draft = open_draft(set_name)
-        known = members_named(draft, (row.case for row in rows))
-        ids = store_cases([CaseContent(row.case, row.prompt, row.kind, row.expect) for row in rows])
-        private = private_among(ids)
-        wanted = {
-            row.case: _member(row, pk, known.get(row.case, {"private": pk in private}))
-            for row, pk in zip(rows, ids, strict=True)
-        }
-        added, changed, _ = write_members(draft, wanted)
-        return CasesAdded(draft, added, changed, len(wanted) - added - changed)
+        counts = [_add(draft, batch) for batch in batches(spooled, 5000)]
+        return CasesAdded(draft, *map(sum, zip(*counts, strict=True)))
+
+
+def _add(draft: Version, rows: list[CaseRow]) -> tuple[int, int, int]:
+    """How many were added, changed and there already."""
+    known = members_named(draft, (row.case for row in rows))
+    ids = store_cases([CaseContent(row.case, row.prompt, row.kind, row.expect) for row in rows])
+    private = private_among(ids)
+    wanted = {
+        row.case: _member(row, pk, known.get(row.case, {"private": pk in private}))
+        for row, pk in zip(rows, ids, strict=True)
+    }
+    added, changed, _ = write_members(draft, wanted)
+    return added, changed, len(wanted) - added - changed
 
 
 def _member(row: CaseRow, case_id: int, before: dict[str, Any]) -> dict[str, Any]:

@@ -145,23 +145,30 @@ def write_table(
 ) -> Iterator[bytes]:
     """Give a table as UTF-8, a row at a time. A key that a row lacks is written as empty."""
     if format == "jsonl":
+        encode = json.JSONEncoder(default=str).encode
         for row in rows:
             record = {column: _finite(row.get(column)) for column in columns}
             # ASCII escapes keep lone surrogates, and the line breaks that only Unicode knows.
-            yield f"{json.dumps(record, default=str)}\n".encode()
+            yield f"{encode(record)}\n".encode()
     else:
         yield _csv_line(columns)
         for row in rows:
-            yield _csv_line([_finite(row.get(column)) for column in columns])
+            yield _csv_line(map(row.get, columns))
 
 
 def _finite(value: object) -> object:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _csv_line(values: Sequence[object]) -> bytes:
+def _csv_cell(value: object) -> str:
+    if isinstance(value, str):  # Most start with a letter or digit, which needs no guard.
+        return value if value[:1].isalnum() else guard(value)
+    return str(value).lower() if isinstance(value, int) else as_text(_finite(value))
+
+
+def _csv_line(values: Iterable[object]) -> bytes:
     line = io.StringIO()
-    csv.writer(line).writerow(guard(v) if isinstance(v, str) else as_text(v) for v in values)
+    csv.writer(line).writerow(map(_csv_cell, values))
     try:
         return line.getvalue().encode()
     except UnicodeEncodeError:  # UTF-8 has no way to hold a lone surrogate.

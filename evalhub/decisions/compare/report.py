@@ -3,7 +3,6 @@
 from collections.abc import Container
 from typing import Any
 
-from evalhub import assets
 from evalhub.decisions.compare.comparison import MOVED_CASES, Comparison, Table
 from evalhub.decisions.compare.decision import Decision
 from evalhub.reports import render_report
@@ -46,6 +45,4 @@ def comparison_report(
         "draws": DRAWS,
         "sections": sections,
     }
-    styles = (assets.STATIC / name for name in ("evalhub.css", "decisions.css"))
-    style = "".join(path.read_text(encoding="utf-8") for path in styles)
-    return render_report("decisions/report.html", context | {"style": style})
+    return render_report("decisions/report.html", context)
