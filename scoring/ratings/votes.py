@@ -107,6 +107,6 @@ def _side(index: ItemIndex | None, row: VoteRow, column: str) -> int | None:
     if index is None:
         return None
     name = ItemName("", row.case, getattr(row, column))
-    if not (ids := index.matches(name)):
+    if not (ids := index.of_case(name)):
         raise BadInput(f"The study has no output with {name}.", row=row.row, column=column)
     return ids[0] if len(ids) == 1 else None

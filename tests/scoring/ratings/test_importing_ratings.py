@@ -6,6 +6,7 @@ from scoring.errors import BadInput
 from scoring.formats.ratings import RatingRow, read_ratings
 from scoring.formats.votes import VoteRow
 from scoring.ratings.models import Rater, Rating, Vote
+from scoring.runs.models import Run
 from tests.making import grid, import_outputs, import_scores, review
 
 pytestmark = pytest.mark.django_db
@@ -171,3 +172,25 @@ def test_a_file_that_is_imported_twice_at_once_is_stored_once(monkeypatch, kind)
 
     assert "was there already" in str(load(rows, study_name="s"))
     assert Rating.objects.count() + Vote.objects.count() == 1
+
+
+def test_a_model_is_not_taken_for_one_whose_name_goes_on_in_brackets():
+    outputs = [each | {"item": "q1"} for each in grid(1, models=("alpha-1", "alpha-1 (high)"))]
+    import_outputs(outputs, "s")
+
+    rows = [row(1, item="q1"), row(3, item="q1", model="alpha-1 (high)")]
+    answer_imports.import_ratings(rows, study_name="s")
+
+    given = dict(Rating.objects.values_list("item__model", "scores__4"))
+    assert given == {"alpha-1": 1, "alpha-1 (high)": 3}
+
+
+def test_a_snapshot_finds_its_only_output_of_a_case_whatever_the_study_calls_it():
+    import_outputs(grid(1, models=["alpha-1"]), "s")
+    Run.objects.update(template="terse", template_hash="0" * 64)
+    import_outputs(grid(1, models=["alpha-1"], first=1), "s")
+
+    answer_imports.import_ratings([row(1), row(3, case="c1")], study_name="s")
+
+    given = dict(Rating.objects.values_list("item__model", "scores__4"))
+    assert given == {"alpha-1": 1, f"alpha-1 (run {Run.objects.latest('pk').pk})": 3}
