@@ -88,6 +88,7 @@ class Slot(models.Model):
         indexes = [
             models.Index("study", "turn", condition=models.Q(free__gt=0), name="free_slots"),
             models.Index("study", condition=models.Q(gold_scores__isnull=False), name="gold_slots"),
+            models.Index("study", condition=models.Q(turn=FIRST_TURN), name="picked_slots"),
         ]
 
 

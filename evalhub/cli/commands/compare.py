@@ -54,6 +54,7 @@ def compare(
 ) -> None:
     """Compare models by their means and paired tests."""
     from evalhub.decisions.compare import as_json as json_form
+    from evalhub.decisions.compare.budgets import spending_of
     from evalhub.decisions.compare.comparison import Comparison
     from evalhub.decisions.compare.decision import decide
     from evalhub.decisions.gate.policy import load_policy
@@ -67,7 +68,7 @@ def compare(
         raise BadInput(f"There is no metric named “{metric}”. Metrics: {known}.")
     if tag and tag not in comparison.tags:
         raise BadInput(f"“{tag}” groups no cases. Tags: {', '.join(comparison.tags) or 'none'}.")
-    decision = decide(chosen, policy.budgets)
+    decision = decide(chosen, spending_of(comparison.models, policy.budgets))
     if html:
         from evalhub.decisions.compare.report import comparison_report
 

@@ -1,5 +1,6 @@
 """What a model costs to use, held against the team's budgets."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -81,3 +82,7 @@ def spending(results: Results, budgets: Budgets) -> list[Spend]:
         ).share
     lacking = {key: int(np.isnan(amounts[name]).sum()) for key, name in SOURCES.items() if amounts}
     return [Spend(key, used[key], getattr(budgets, key), lacking.get(key, 0)) for key in used]
+
+
+def spending_of(models: Iterable[Results], budgets: Budgets) -> dict[str, list[Spend]]:
+    return {model.name: spending(model, budgets) for model in models}

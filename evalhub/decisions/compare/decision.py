@@ -1,8 +1,9 @@
 """The decision table: capability beside what each model costs, and who is beaten on all counts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from evalhub.decisions.compare.budgets import Budgets, Spend, spending
+from evalhub.decisions.compare.budgets import Spend
 from evalhub.decisions.compare.comparison import Table
 from scoring.stats.amounts import beaten_by
 from scoring.stats.estimates import Estimate
@@ -107,10 +108,10 @@ class Decision:
         return Plot(across, points, x_ticks, y_ticks, across.budget and x_at(across.budget))
 
 
-def decide(table: Table, budgets: Budgets) -> Decision:
+def decide(table: Table, by_model: Mapping[str, list[Spend]]) -> Decision:
     """Capability is the table's metric: metrics are never added up."""
     means = table.ranked
-    spends = [spending(mean.model, budgets) for mean in means]
+    spends = [by_model[mean.model.name] for mean in means]
     losses = [
         [mean.estimate.value and -mean.estimate.value, *(spend.used.value for spend in own)]
         for mean, own in zip(means, spends, strict=True)

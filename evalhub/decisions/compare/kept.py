@@ -13,7 +13,7 @@ from annotation.studies import cover
 from annotation.studies.models import Study
 from evalhub.decisions.compare import stored, stored_ratings
 from evalhub.decisions.compare.as_json import as_json
-from evalhub.decisions.compare.budgets import Budgets
+from evalhub.decisions.compare.budgets import Spend, spending_of
 from evalhub.decisions.compare.comparison import MOVED_CASES, Comparison, Table
 from evalhub.decisions.compare.decision import Decision, decide
 from evalhub.decisions.compare.rubric_scores import refuse_unknown_judge
@@ -33,13 +33,13 @@ class Kept:
     """Each figure is worked out when it is first asked for."""
 
     comparison: Comparison
-    budgets: Budgets
+    spends: dict[str, list[Spend]]  # By model.
     _decisions: dict[str, Decision] = field(default_factory=dict)
     _parts: dict[tuple[str, str], dict[str, Table]] = field(default_factory=dict)
 
     def decision(self, table: Table) -> Decision:
         if (key := table.metric.key) not in self._decisions:
-            self._decisions[key] = decide(table, self.budgets)
+            self._decisions[key] = decide(table, self.spends)
         return self._decisions[key]
 
     def by_tag(self, table: Table, tag: str) -> dict[str, Table]:
@@ -80,13 +80,13 @@ def comparison_of(
 ) -> Kept:
     """Of the runs, with the study's ratings; or with no runs, of the study's models."""
     stamp = (_outputs_stamp(runs), repr(policy))
-    unrated = _unrated(_Asked(tuple(runs), None if runs else study, stamp, policy))
+    asked = _Asked(tuple(runs), None if runs else study, stamp, policy)
     if study is None:
         refuse_unknown_judge(judge, [])
-        return unrated
+        return _unrated(asked)
     ratings = ratings_of(study)
     # The judge's audit verdicts may come from another study.
-    return _rated(unrated, ratings, judge, repr(stored_ratings.describe(ratings, judge)))
+    return _rated(asked, ratings, judge, repr(stored_ratings.describe(ratings, judge)))
 
 
 @dataclass(frozen=True)
@@ -101,14 +101,17 @@ class _Asked:
 def _unrated(asked: _Asked) -> Kept:
     """The slow part, which no rating changes."""
     models = stored.unrated(asked.runs, asked.study)
-    return Kept(Comparison(models, asked.policy.gate.tolerance), asked.policy.budgets)
+    spends = spending_of(models, asked.policy.budgets)
+    return Kept(Comparison(models, asked.policy.gate.tolerance), spends)
 
 
 @lru_cache(maxsize=KEPT)
-def _rated(unrated: Kept, ratings: StudyRatings, judge: str | None, audits: str) -> Kept:
+def _rated(asked: _Asked, ratings: StudyRatings, judge: str | None, audits: str) -> Kept:
+    unrated = _unrated(asked)
     plain = unrated.comparison
     models = stored.with_ratings(plain.models, ratings, judge)
-    return Kept(Comparison(models, plain.tolerance, plain), unrated.budgets)
+    spends = unrated.spends or spending_of(models, asked.policy.budgets)
+    return Kept(Comparison(models, plain.tolerance, plain), spends)
 
 
 def _outputs_stamp(runs: Sequence[Run]) -> tuple[Any, ...]:
