@@ -67,6 +67,6 @@ def test_a_killed_servers_run_finishes_on_restart(workspace, server):
 
     workspace.start()
 
-    eventually(lambda: "gave 12 replies" in http.get(page.url).text)
+    eventually(lambda: "in its 12 replies" in http.get(page.url).text)
     assert repeats(server) == [1] * 8 + [2] * 4
     http.close()
