@@ -126,10 +126,10 @@ class Reader:
             return http.get("/healthz").status_code == 200
 
     def stop(self, role):
-        """With Ctrl-C."""
+        """As a supervisor would. It must have lasted until now, and end cleanly."""
         if process := self.running.get(role):
             assert process.poll() is None, self.log(role).read_text()
-            os.killpg(process.pid, signal.SIGINT)
+            process.terminate()
             status, said = process.wait(60), self.log(role).read_text()
             assert status == 0 and "Traceback" not in said, said
             kill(self.running.pop(role))
