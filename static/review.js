@@ -217,6 +217,6 @@ addEventListener("beforeunload", (event) => outbox.wouldLoseSomething && event.p
 document.addEventListener("visibilitychange", () => document.hidden || send());
 setInterval(() => Date.now() - lastActive < RENEW_MS && send(), RENEW_MS);
 
-const first = desk.querySelector("form");
+const first = desk.querySelector("form[data-review]");
 if (first) show(answered.has(first.elements.token.value) ? null : new Card(first));
 if (first || answered.size) send();

@@ -25,8 +25,8 @@ def workspace(tmp_path_factory):
 
 
 class Desk:
-    def __init__(self, workspace, new_page):
-        self.workspace, self.name = workspace, f"reviewer{next(NUMBERS)}"
+    def __init__(self, workspace, new_page, name=None):
+        self.workspace, self.name = workspace, name or f"reviewer{next(NUMBERS)}"
         self.page = new_page(workspace, self.name)
         self.open(self.page)
 
@@ -252,3 +252,28 @@ def test_the_next_item_waits_unseen_and_out_of_reach(desk):
     assert desk.page.screenshot() == with_it
     desk.press(*"12321", "Enter")
     assert desk.shown == following
+
+
+def test_a_waiting_answer_is_sent_when_only_skipped_items_are_left(tmp_path, new_page):
+    workspace = Workspace(tmp_path)
+    try:
+        workspace.run("import", "outputs", workspace.write("o.jsonl", grid(1)), "--study", "s")
+        [name] = workspace.add_people(1)
+        workspace.start()
+        desk = Desk(workspace, new_page, name)
+        desk.press("s", *"11111", "Enter")
+        desk.saved()
+        desk.page.route("/review/", lambda route: route.abort())
+        desk.press("u", "3", "Enter")
+        expect(desk.page.locator("#status")).to_have_text("Not saved yet")
+        context = desk.page.context
+        desk.page.close()
+
+        desk.page = context.new_page()
+        desk.page.goto("/review/")
+
+        expect(desk.page.get_by_role("button", name="1 skipped item again")).to_be_visible()
+        desk.saved()
+        assert desk.scores() == [[3, 1, 1, 1, 1]]
+    finally:
+        workspace.kill()
