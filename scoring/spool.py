@@ -26,7 +26,8 @@ class Spool:
         self._file.executemany("INSERT INTO spool VALUES (?, ?)", rows)
 
     def __iter__(self) -> Iterator[Any]:
-        return _loaded(self._file.execute("SELECT value FROM spool ORDER BY rowid"))
+        # A generator holds the spool, so its file stays open for as long as it is read.
+        yield from _loaded(self._file.execute("SELECT value FROM spool ORDER BY rowid"))
 
     def __getitem__(self, key: Key) -> list[Any]:
         query = "SELECT value FROM spool WHERE key = ? ORDER BY rowid"
@@ -40,7 +41,7 @@ class Spool:
             "  ORDER BY first) CROSS JOIN spool USING (key) ORDER BY first, spool.rowid",
             at_least,
         )
-        return (list(_loaded(group)) for _, group in groupby(rows, itemgetter(0)))
+        yield from (list(_loaded(group)) for _, group in groupby(rows, itemgetter(0)))
 
     def _by_key(self, query: str, value: object) -> sqlite3.Cursor:
         if not self._is_indexed:  # Quicker to make at once than to keep up.
