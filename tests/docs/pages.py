@@ -13,8 +13,14 @@ NOT_RUN = (
     # There is no container engine or proxy here.
     r"docker ",
     r"nginx$",
-    # These measure for minutes, on a quiet machine, some on data that is not in the repository.
-    r"\S*python (benchmarks/|-m benchmarks\.|review_loop\.py )",
+    # This simulates for over six minutes.
+    r"python benchmarks/interval_coverage\.py",
+    # These need real drawings, which are not in the repository.
+    r"python benchmarks/scorecard_(chromium|light|speed)\.py",
+    r"\S*python \S*(review_loop|when_idle)\.py",
+    # These are timings, which take minutes and a quiet machine.
+    r"\S*python (-m )?benchmarks[/.](everything|calls|collecting|set_pages)\b",
+    r"\S*python -m tests\.scoring\.providers\.throughput",
     # The other steps of .ci/run do these.
     r"make ",
     r"pip install",
