@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice, repeat
 from pathlib import Path
 from typing import Any, TypeVar
@@ -55,9 +56,13 @@ def _synced_afterwards() -> Iterator[None]:
         yield
     finally:
         _pragma("synchronous = FULL")
-    _, _, file = _pragma("database_list")
-    with Path(f"{file}-wal").open("rb+", buffering=0) as log:
+    with _log_of(connection.settings_dict["NAME"]).open("rb+", buffering=0) as log:
         _flush(log.fileno())
+
+
+@cache
+def _log_of(database: str | Path) -> Path:
+    return Path(f"{Path(database).resolve()}-wal")
 
 
 @contextmanager

@@ -17,6 +17,10 @@ from scoring.formats.limits import FILE_BYTES, MB
 
 View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 UNSAVED = "unsaved_answer"
+PAGE_POLICY = (
+    "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
+    "object-src 'none'"
+)
 
 
 class Request(HttpRequest):
@@ -78,6 +82,7 @@ class AccessMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self._too_large(request) or self.get_response(request)
         response.headers.setdefault("Cache-Control", "no-store")
+        response.headers.setdefault("Content-Security-Policy", PAGE_POLICY)
         return response
 
     def _too_large(self, request: HttpRequest) -> HttpResponse | None:

@@ -61,6 +61,7 @@ class _Blinder:
     def __init__(self, mask: Mask) -> None:
         self.mask = mask
         self._aliases: dict[str, str] = {}
+        self._tags: dict[str, tuple[str, str, str]] = {}
         self._values: dict[tuple[str, str], str] = {}
         self._embedding = 0
 
@@ -89,10 +90,7 @@ class _Blinder:
         self, element: etree._Element, parent: etree._Element | None, selectable: frozenset[str]
     ) -> etree._Element:
         """The element and its attributes, without text. Prefixes are ours, not the drawing's."""
-        namespace, _, name = element.tag.lstrip("{").rpartition("}")
-        namespace = self.namespace(namespace)
-        if name.lower() in _SCRIPTS:  # In any case, as HTML would read it.
-            namespace, name = SVG_NAMESPACE, "metadata"
+        namespace, name, tag = self._tags.get(element.tag) or self._tag(element.tag)
         known = _SVG_ATTRIBUTES if namespace == SVG_NAMESPACE else _OTHER_ATTRIBUTES
         attributes = {}
         for key, value in _attributes(element):
@@ -103,11 +101,19 @@ class _Blinder:
         if name in ANIMATIONS:
             attributes |= self._animated_values(element, name)
 
-        tag = f"{{{namespace}}}{self.name(name)}"
         if parent is None:
             return etree.Element(tag, attributes, {None: namespace, "xlink": _XLINK})  # type: ignore[dict-item]
         is_new = not parent.tag.startswith(f"{{{namespace}}}")
         return etree.SubElement(parent, tag, attributes, {None: namespace} if is_new else None)  # type: ignore[dict-item]
+
+    def _tag(self, tag: str) -> tuple[str, str, str]:
+        """The copy's namespace, the element's name, and the copy's whole tag."""
+        namespace, _, name = tag.lstrip("{").rpartition("}")
+        namespace = self.namespace(namespace)
+        if name.lower() in _SCRIPTS:  # In any case, as HTML would read it.
+            namespace, name = SVG_NAMESPACE, "metadata"
+        self._tags[tag] = namespace, name, f"{{{namespace}}}{self.name(name)}"
+        return self._tags[tag]
 
     def _value(self, key: str, value: str) -> str:
         if _NUMBERS.fullmatch(value) and not key.endswith(("href", "src")):
