@@ -1,4 +1,4 @@
-"""A file's rows, checked and hashed, so that storing them holds the database's lock briefly."""
+"""A file's rows, checked in batches, so that storing them holds the database's lock briefly."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -27,7 +27,6 @@ class Arrival(NamedTuple):
     model: str
     item: str | None
     sample: int | None
-    key: str
     body: bytes
     failed: dict[str, str]
     fields: dict[str, Any]  # The output's others.
@@ -65,8 +64,7 @@ def _arrival(row: OutputRow) -> Arrival:
         "latency_ms": row.latency_ms,
         "cost_usd": row.cost_usd,
     }
-    key = output_key(case, row.model, body)
-    return Arrival(case, row.model, row.item, row.sample, key, body, failed, fields)
+    return Arrival(case, row.model, row.item, row.sample, body, failed, fields)
 
 
 def _short_batches(rows: Iterable[OutputRow]) -> Iterator[list[OutputRow]]:

@@ -14,7 +14,7 @@ from scoring.db import batches, exclusive, in_bulk, insert_numbered, insert_rows
 from scoring.errors import BadInput
 from scoring.evalsets.cases import store_cases
 from scoring.evalsets.models import Case, Version
-from scoring.runs.arrivals import Arrival
+from scoring.runs.arrivals import Arrival, output_key
 from scoring.runs.models import Output, Reply, Run
 from scoring.runs.scoring import queue_scoring
 from scoring.signals import outputs_checked
@@ -46,16 +46,17 @@ class Import:
         return [*self.reused, *self.new]
 
     def write(self, batch: list[Arrival]) -> None:
-        twins = _twins(batch)
+        keys = [output_key(each.case, each.model, each.body) for each in batch]
+        twins = _twins(keys, {arrival.model for arrival in batch})
         with exclusive():
             fresh, outputs = [], []
             cases = store_cases([arrival.case for arrival in batch])
-            for arrival, case_id in zip(batch, cases, strict=True):
+            for arrival, key, case_id in zip(batch, keys, cases, strict=True):
                 self._samples[case_id, arrival.model] += 1
-                self._copies[arrival.key] += 1
-                if not self._reuse(arrival, twins.get(arrival.key, [])):
+                self._copies[key] += 1
+                if not self._reuse(arrival, twins.get(key, [])):
                     fresh.append(arrival)
-                    outputs.append(self._output(arrival, case_id))
+                    outputs.append(self._output(arrival, key, case_id))
             ids = dict(zip(insert_numbered(Output, outputs), fresh, strict=True))
             insert_rows(Reply, ({"output_id": pk, "body": ids[pk].body} for pk in ids))
             self._own_runs().update(written_at=timezone.now())
@@ -71,7 +72,7 @@ class Import:
                 return True
         return False
 
-    def _output(self, row: Arrival, case_id: int) -> dict[str, Any]:
+    def _output(self, row: Arrival, key: str, case_id: int) -> dict[str, Any]:
         if row.model not in self.runs:
             self.runs[row.model] = Run.objects.create(
                 model=row.model, source=self.source, set_version=self.set_version
@@ -79,13 +80,13 @@ class Import:
         run = self.runs[row.model]
         run.size += 1
         sample = self._samples[case_id, row.model] if row.sample is None else row.sample
-        copy = max(self._copies[row.key], row.sample or 1)
+        copy = max(self._copies[key], row.sample or 1)
         return {
             "run_id": run.pk,
             "case_id": case_id,
             "sample": sample,
-            "item": row.item or row.key[:12] + (f"-{copy}" if copy > 1 else ""),
-            "key": row.key,
+            "item": row.item or key[:12] + (f"-{copy}" if copy > 1 else ""),
+            "key": key,
             **row.fields,
         }
 
@@ -129,10 +130,10 @@ def storing(
         raise
 
 
-def _twins(batch: list[Arrival]) -> dict[str, list[Twin]]:
+def _twins(keys: list[str], models: set[str]) -> dict[str, list[Twin]]:
     twins: dict[str, list[Twin]] = defaultdict(list)
-    if Run.objects.visible().filter(model__in={arrival.model for arrival in batch}).exists():
-        stored = Output.objects.filter(key__in={arrival.key for arrival in batch}, run__ready=True)
+    if Run.objects.visible().filter(model__in=models).exists():
+        stored = Output.objects.filter(key__in=set(keys), run__ready=True)
         for key, *twin in stored.order_by("id").values_list("key", "id", "sample", "item"):
             twins[key].append(Twin(*twin))
     return twins

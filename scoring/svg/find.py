@@ -23,6 +23,8 @@ MARK = re.compile(
     re.VERBOSE,
 )
 END_OF_THINKING = re.compile(rf"</(?:[\w.-]++:)?(?:{_THINKING})\s*+>", re.IGNORECASE)
+_BARE = re.compile(r"<svg\s[^<>]*+>\s*+<[\w!]")
+_TRICKY = re.compile(r"<(?:\?|!\[|!-->|/?(?:[\w.-]++:|(?i:th|reas)))")
 _TEXT = re.compile(r"[^<]*+")
 _CHILD = re.compile(r"<\w")
 _ENTITY = re.compile(r"&\w++;")
@@ -80,6 +82,11 @@ def find_drawing(reply: str) -> Span | None:
     if found is None and still_thinking:
         raise Unfinished
     return found
+
+
+def looks_bare(reply: str) -> bool:
+    """A quick test. If the reply passes and is well-formed XML, all of it is the drawing."""
+    return bool(_BARE.match(reply)) and reply.endswith("</svg>") and not _TRICKY.search(reply)
 
 
 def _svg_elements(reply: str) -> tuple[list[Span], bool]:

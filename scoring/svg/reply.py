@@ -12,7 +12,7 @@ from typing import Any
 
 from lxml import etree
 
-from scoring.svg.find import MARK, MAX_SVG_TAGS, TooManyTags, Unfinished, find_drawing
+from scoring.svg.find import MARK, MAX_SVG_TAGS, TooManyTags, Unfinished, find_drawing, looks_bare
 
 SVG_NAMESPACE = "http://www.w3.org/2000/svg"
 MAX_REPLY_CHARACTERS = 32_000_000
@@ -73,7 +73,7 @@ def read_reply(reply: str) -> Reading:
 def skim_reply(reply: str) -> Reading:
     """What `read_reply` finds, without `root` or `source`, in much less time."""
     with suppress(_Unreadable, etree.XMLSyntaxError):
-        source, is_closed = _source(reply)
+        source, is_closed = (bare, True) if looks_bare(bare := reply.strip()) else _source(reply)
         opening = MARK.match(source)
         if is_closed and opening and len(opening[0]) < 2000 and _SKIMMER.finds_no_fault(source):
             return _skim_root(opening[0])

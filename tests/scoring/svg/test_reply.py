@@ -224,13 +224,14 @@ FAULTS = st.sampled_from(
     [
         *("<g/>", "<g>", "<a:b/>", '<g a:b="1"/>', '<g a="1" a="2"/>', "&nbsp;", "&#0;", "]]>"),
         *('<g xml:id="a"/>', '<g xml:id="1 2"/>', '<g xmlns="a b"/>', "<!-- -- -->", "\ud800"),
+        *("`>", '<think a=">"/>', "<think><think></think></think>", "<![CDATA[<svg><![CDATA[]]>"),
         *("<g>" * depth + "<g/>" + "</g>" * depth for depth in (254, 255, 256)),
     ]
 )
 OPENINGS = st.sampled_from([OPEN, "<svg>", '<svg a=">" viewBox="0 0 1 1">', '<svg xmlns="urn:x">'])
 
 
-@given(OPENINGS, st.lists(FAULTS, max_size=2), st.lists(PIECES, max_size=2))
+@given(OPENINGS, st.lists(FAULTS, max_size=3), st.lists(PIECES, max_size=1))
 def test_skimming_finds_what_reading_does(opening, inside, before):
     reply = "".join([*before, opening, *inside, "</svg>"])
 
