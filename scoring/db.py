@@ -127,7 +127,7 @@ def insert_values(
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(insert_statement(model, fields), rows)
+            cursor.executemany(insert_statement(model, fields), list(rows))
 
 
 def insert_numbered(model: type[models.Model], rows: Iterable[dict[str, Any]]) -> list[int]:

@@ -13,7 +13,7 @@ from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, Model, QuerySet
-from django.db.models.query import (  # type: ignore[attr-defined]
+from django.db.models.query import (
     FlatValuesListIterable,
     ModelIterable,
     ValuesListIterable,
@@ -51,7 +51,7 @@ class _Query:
         self.sql = sql.replace("%%", "%%%%") % tuple(spelled)
         self.places = [param.index for param in params if isinstance(param, _Place)]
         self.converters = compiler.get_converters([column[0] for column in compiler.select])
-        makers = {ValuesListIterable: tuple, FlatValuesListIterable: itemgetter(0)}
+        makers: Any = {ValuesListIterable: tuple, FlatValuesListIterable: itemgetter(0)}
         kind: Any = queryset._iterable_class
         self.make: Any = _model_maker(compiler) if kind is ModelIterable else makers[kind]
 
@@ -71,7 +71,7 @@ class _Query:
 def _model_maker(compiler: Any) -> Callable[[list[Any]], Model]:
     model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
     names, own = [compiler.select[n][0].target.attname for n in places], itemgetter(*places)
-    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
 
     def make(row: list[Any]) -> Model:
         instance = model.from_db(DEFAULT_DB_ALIAS, names, own(row))

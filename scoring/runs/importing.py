@@ -134,8 +134,10 @@ def _twins(keys: list[str], models: set[str]) -> dict[str, list[Twin]]:
     twins: dict[str, list[Twin]] = defaultdict(list)
     if Run.objects.visible().filter(model__in=models).exists():
         stored = Output.objects.filter(key__in=set(keys), run__ready=True)
-        for key, *twin in stored.order_by("id").values_list("key", "id", "sample", "item"):
-            twins[key].append(Twin(*twin))
+        for key, pk, sample, item in stored.order_by("id").values_list(
+            "key", "id", "sample", "item"
+        ):
+            twins[key].append(Twin(pk, sample, item))
     return twins
 
 

@@ -85,7 +85,7 @@ class _Skimmer(threading.local):
 
     def __init__(self) -> None:
         nothing = SimpleNamespace(close=lambda: None)
-        self.parser = etree.XMLParser(target=nothing, **_GUARDED)  # type: ignore[arg-type]
+        self.parser = etree.XMLParser(target=nothing, **_GUARDED)
 
     def finds_no_fault(self, source: str) -> bool:
         data = source.encode(errors="surrogatepass")
