@@ -47,10 +47,15 @@ for (const output of document.querySelectorAll("output[data-live]")) {
   update();
 }
 
+// Reloading would cancel a click on a link whose page is still on its way.
+const LEAVING_MS = 15_000;
+let leftAt = 0;
+addEventListener("beforeunload", () => (leftAt = Date.now()));
+
 for (const bar of document.querySelectorAll("progress[data-job]")) {
   const poll = async () => {
     const job = await fetch(bar.dataset.job).then((response) => response.json()).catch(() => null);
-    if (job && !job.active) return location.reload();
+    if (job && !job.active && Date.now() - leftAt > LEAVING_MS) return location.reload();
     bar.value = job?.progress ?? bar.value;
     setTimeout(poll, 700);
   };
