@@ -5,7 +5,6 @@ A thread would not do: SQLite gives up Python's lock for every row, and then wai
 
 import os
 import pickle
-import subprocess
 import sys
 import threading
 import traceback
@@ -16,6 +15,7 @@ from typing import TypeVar
 
 import django
 
+from scoring import interpreter
 from scoring.formats.tables import Progress
 
 T = TypeVar("T")
@@ -25,14 +25,8 @@ PIPE_BYTES = 1 << 20
 
 def ahead(produce: Callable[[Progress], Iterator[T]], progress: Progress) -> Iterator[T]:
     """What `produce(progress)` gives or raises. It and its items must be picklable."""
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-        pipesize=PIPE_BYTES,
-        process_group=0,  # Ctrl-C is for this process to act on.
-    ) as process:
+    # In a group of its own, since Ctrl-C is for this process to act on.
+    with interpreter.start(__name__, pipesize=PIPE_BYTES, process_group=0) as process:
         assert process.stdin and process.stdout
         try:
             pickle.dump(produce, process.stdin)

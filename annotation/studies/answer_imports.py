@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from django.db.models import Count, Max, Q, QuerySet
 
-from annotation.studies.imports import Imported, study_named
-from annotation.studies.lifecycle import Plan, create_study
+from annotation.studies.imports import Imported
+from annotation.studies.lifecycle import Plan, create_study, study_named
 from annotation.studies.models import Study
 from annotation.studies.slots import recount
 from scoring.db import exclusive

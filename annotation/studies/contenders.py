@@ -3,16 +3,15 @@
 from collections.abc import Iterable
 
 from annotation.studies.models import Study
-from scoring.hashing import digest
 from scoring.runs.models import Run
 
 
-def model_names(study: Study, runs: Iterable[int]) -> dict[int, str]:
-    """By run. The first way keeps the snapshot's name, since files and votes may hold it."""
+def names_by_run(study: Study, runs: Iterable[int]) -> dict[int, str]:
+    """The first way keeps the snapshot's name, since files and votes may hold it."""
     items = study.population.items.filter(gold=False)
     names = dict(items.values_list("output__run", "model").distinct())
     found = Run.objects.filter(pk__in=[*names, *runs]).order_by("pk")
-    ways = {run: digest(run.model, run.template_hash, run.parameters) for run in found}
+    ways = {run: run.way for run in found}
     by_way = {way: names[run.pk] for run, way in ways.items() if run.pk in names}
     for run, way in ways.items():
         if way not in by_way:

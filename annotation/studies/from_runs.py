@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef
 
-from annotation.studies.imports import study_named, unmixed_warning
-from annotation.studies.lifecycle import Plan, create_study, extend
+from annotation.studies.imports import unmixed_warning
+from annotation.studies.lifecycle import Plan, create_study, extend, study_named
 from annotation.studies.models import Study
 from scoring.db import exclusive
 from scoring.errors import BadInput

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotation.studies.lifecycle import Plan, create_study, extend, set_overlap
+from annotation.studies.lifecycle import Plan, create_study, extend, set_overlap, study_named
 from annotation.studies.models import Study
 from scoring.errors import BadInput
 from scoring.evalsets.models import Version
@@ -94,10 +94,6 @@ def unmixed_warning(models: Iterable[str]) -> str:
         "Too few unrated outputs of other models are left to mix with those of "
         f"{', '.join(models)}: don't tell reviewers which model was added."
     )
-
-
-def study_named(name: str) -> Study | None:
-    return Study.objects.filter(name=clean_name(name, "study")).first()
 
 
 def _refuse_other_plan(study: Study, plan: Plan) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import F, QuerySet
 
-from annotation.studies.contenders import model_names
+from annotation.studies.contenders import names_by_run
 from annotation.studies.models import FIRST_TURN, Assignment, Slot, Study
 from annotation.studies.slots import recount, reopen, update_totals
 from annotation.studies.waves import Wave, draw_wave
@@ -34,8 +34,12 @@ class Plan:
     reviewers: Sequence[Rater] = ()
 
 
+def study_named(name: str) -> Study | None:
+    return Study.objects.filter(name=clean_name(name, "study")).first()
+
+
 def find_study(name: str) -> Study:
-    if study := Study.objects.filter(name=clean_name(name, "study")).first():
+    if study := study_named(name):
         return study
     known = ", ".join(Study.objects.values_list("name", flat=True)[:20]) or "none yet"
     raise BadInput(f"There is no study named “{name}”. Studies: {known}.")
@@ -179,7 +183,7 @@ def pick(study: Study, item_ids: Iterable[int]) -> None:
 def _add_items(study: Study, output_ids: list[int]) -> None:
     outputs = Output.objects.order_by("id").values_list("id", "item", "case__name", "run")
     rows = [row for batch in batches(output_ids) for row in outputs.filter(id__in=batch)]
-    models = model_names(study, {run for *_, run in rows})
+    models = names_by_run(study, {run for *_, run in rows})
     items = (
         {"output_id": pk, "name": name, "case_name": case, "model": models[run]}
         for pk, name, case, run in rows

@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from scoring.evalsets.models import Case, Version
+from scoring.hashing import digest
 from scoring.jobs.models import Job
 from scoring.runs.calls.models import Call
 
@@ -33,6 +34,11 @@ class Run(models.Model):
     written_at = models.DateTimeField(default=timezone.now)
 
     objects = RunQuerySet.as_manager()
+
+    @property
+    def way(self) -> str:
+        """The same for runs that ask one snapshot alike, whatever their cases or their day."""
+        return digest(self.model, self.template_hash, self.parameters)
 
 
 class Launch(models.Model):

@@ -24,7 +24,7 @@ MARK = re.compile(
 )
 END_OF_THINKING = re.compile(rf"</(?:[\w.-]++:)?(?:{_THINKING})\s*+>", re.IGNORECASE)
 _BARE = re.compile(r"<svg\s[^<>]*+>\s*+<[\w!]")
-_TRICKY = re.compile(r"<(?:\?|!\[|!-->|/?(?:[\w.-]++:|(?i:th|reas)))")
+_TRICKY = re.compile(rf"<(?:\?|!\[|!-->|/?(?:[\w.-]++:|(?i:{_THINKING})))")
 _TEXT = re.compile(r"[^<]*+")
 _CHILD = re.compile(r"<\w")
 _ENTITY = re.compile(r"&\w++;")
@@ -96,8 +96,6 @@ def _svg_elements(reply: str) -> tuple[list[Span], bool]:
     position = 0
     while mark := MARK.search(reply, position):
         start, position = mark.span()
-        if not mark.lastgroup:  # Most are comments.
-            continue
         match mark.lastgroup:
             case "open" if len(spans) == MAX_SVG_TAGS:
                 raise TooManyTags

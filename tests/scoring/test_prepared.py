@@ -1,6 +1,7 @@
 import uuid
 from datetime import timedelta
 
+from django.db.models import F
 from django.utils import timezone
 
 from annotation.studies.models import Assignment
@@ -33,3 +34,17 @@ def test_a_prepared_query_gives_what_the_queryset_gives_for_each_call(person):
 
     assert results == [list(leases(*call)) for call in calls]
     assert [len(rows) for rows in results] == [1, 0, 1, 0, 0, 1, 0]
+
+
+def test_a_prepared_query_gives_models_with_their_relations_and_annotations(person):
+    import_outputs(grid())
+    [ours] = held(person("ann"))
+
+    def dealt(token):
+        found = Assignment.objects.filter(token=token, state="held", slot__free__gte=0)
+        return found.select_related("slot__item").annotate(odd=F("slot__lot") % 2)
+
+    def described(rows):
+        return [(a.lease_until, a.token, a.odd, a.slot.reopened, a.slot.item.name) for a in rows]
+
+    assert described(prepared(dealt)(ours.token)) == described(dealt(ours.token)) != []

@@ -8,13 +8,12 @@ import numpy as np
 from pydantic import Field
 
 from evalhub.decisions.compare.results import Results
-from scoring.providers.tables import Table
+from scoring.providers.tables import Share, Table
 from scoring.stats.amounts import UNKNOWN, mean_amount, percentile
 from scoring.stats.estimates import Estimate
 from scoring.stats.proportions import rate
 
 Amount = Annotated[float, Field(ge=0)]
-Share = Annotated[float, Field(ge=0, le=1)]
 TITLES = {
     "cost_usd": "Cost of an output",
     "p95_latency_ms": "P95 latency",

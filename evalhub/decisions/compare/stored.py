@@ -31,7 +31,6 @@ from scoring.errors import BadInput
 from scoring.evalsets.cases import private_cases
 from scoring.evalsets.models import Case, Version
 from scoring.evalsets.versions import headline_case_ids
-from scoring.hashing import digest
 from scoring.ratings.sheets import ItemName
 from scoring.runs.models import Output, Run
 from scoring.runs.results import lines_of
@@ -72,7 +71,7 @@ def unrated(runs: Sequence[Run], study: Study | None) -> list[Results]:
     outputs, alike = outputs_of(study), defaultdict(list)
     held = Run.objects.filter(pk__in=outputs.values("run")).select_related("set_version__eval_set")
     for run in held.order_by("model", "pk"):
-        alike[digest(run.model, run.template_hash, run.parameters)].append(run)
+        alike[run.way].append(run)
     models = _load(list(alike.values()), outputs) if alike else []
     return [replace(model, missing=[]) for model in models]  # A study may hold part of a run.
 

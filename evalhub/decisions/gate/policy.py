@@ -6,13 +6,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from evalhub.decisions.compare.budgets import Amount, Budgets, Share
+from evalhub.decisions.compare.budgets import Amount, Budgets
 from evalhub.decisions.compare.results import ALL_CHECKS, Metric
 from evalhub.decisions.config_tables import read_table
 from evalhub.workspace import home
 from scoring.errors import BadInput
 from scoring.providers.config import load_config
-from scoring.providers.tables import Table
+from scoring.providers.tables import Share, Table
 from scoring.stats.estimates import FEWEST_CASES
 
 # In `require`, these stand for every dimension, and for every fixed regression case.

@@ -8,12 +8,12 @@ import os
 import pickle
 import signal
 import subprocess
-import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from scoring import interpreter
 from scoring.svg.scorecard.card import Scorecard
 
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -77,15 +77,12 @@ class WorkerProcess:
     def _start(self) -> "subprocess.Popen[bytes]":
         if self._is_closed:
             raise RuntimeError("The batch was stopped.")
-        command = [sys.executable, "-P", "-m", f"{__package__}.worker"]
-        command += [str(self.caps.seconds), str(self.caps.megabytes)]
-        paths = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-        self._process = process = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+        self._process = process = interpreter.start(
+            f"{__package__}.worker",
+            str(self.caps.seconds),
+            str(self.caps.megabytes),
+            environment=_ONE_THREAD | _KEEP_MEMORY,
             stderr=subprocess.DEVNULL,  # Rust's panics; the scorecard tells of them.
-            env=os.environ | _ONE_THREAD | _KEEP_MEMORY | paths,
         )
         if self.caps.niceness:
             os.setpriority(os.PRIO_PROCESS, process.pid, self.caps.niceness)
@@ -94,6 +91,7 @@ class WorkerProcess:
             pickle.load(process.stdout)
         except EOFError:  # Not any drawing's fault, so it must not become a score.
             self.reap()
+            command: Any = process.args
             raise RuntimeError(f"A worker did not start. To see why: {' '.join(command)}") from None
         if self._is_closed:
             process.kill()
